@@ -1,0 +1,54 @@
+"""Reading users' files, writing our own, and naming things by their content."""
+
+import codecs
+import hashlib
+import os
+from pathlib import Path
+
+import msgspec
+
+from harness.errors import InputError
+
+MAX_BYTES = 16 * 2**20
+
+
+def decode(data: bytes, name: str = "input") -> str:
+    """Text with `\\n` line ends from UTF-8, or from the UTF-16 that PowerShell's `>` writes."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}:{line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: the file is larger than the limit of {limit // 2**20} MiB")
+    return decode(data, str(path))
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old content or the new, whenever the writer dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def digest(*values: object) -> str:
+    """A short name for these values, the same on every machine."""
+    return hashlib.sha256(msgspec.json.encode(values, order="deterministic")).hexdigest()[:20]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""What users write: repros, matrix.yaml and the project that holds them."""

@@ -1,0 +1,36 @@
+"""One place in the matrix."""
+
+import shlex
+
+import msgspec
+
+
+class Series(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the cells of one timeline share."""
+
+    repro: str
+    platform: str
+    python: str | None = None  # as requested; None is the Python of each release's time
+    with_: tuple[str, ...] = msgspec.field(default=(), name="with")
+    as_of: str = "release"
+
+    def at(self, release: str) -> "Cell":
+        return Cell(self, release)
+
+
+class Cell(msgspec.Struct, frozen=True):
+    series: Series
+    release: str  # as on the index, or VERSION@CONTENT for a wheel or a commit that is on no index
+
+    @property
+    def is_published(self) -> bool:
+        return "@" not in self.release
+
+    def command(self, repro: str | None = None) -> str:
+        """The command that runs this cell again. `repro` is its path, where the id would not find it."""
+        series = self.series
+        words = ["repro", "run", repro or series.repro, "--release", self.release, "--platform", series.platform]
+        words += ["--python", series.python] if series.python else []
+        words += [word for each in series.with_ for word in ("--with", each)]
+        words += ["--as-of", series.as_of] if series.as_of != "release" else []
+        return shlex.join(words)

@@ -1,0 +1,122 @@
+"""The keys of a repro's `[tool.repro]` table. `docs/repros.md` explains each."""
+
+import signal
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, field
+from packaging.requirements import Requirement
+
+from harness.errors import nearest
+from harness.spec import values
+from harness.spec.reading import Table
+from harness.spec.values import AsOf, Count, PackageName, Pattern, PythonVersion, Range, Size, VersionText
+
+# A Windows host knows few signals, but must still read repros that are meant for other platforms.
+SIGNALS = {*signal.Signals.__members__, "SIGBUS", "SIGKILL", "SIGPIPE", "SIGTRAP"}
+
+
+def _signal(text: str) -> str:
+    name = "SIG" + text.upper().removeprefix("SIG")
+    if name not in SIGNALS:
+        raise ValueError(f'"{text}" is not a signal{nearest(name, SIGNALS)}')
+    return name
+
+
+def named_requirement(text: str) -> str:
+    if values.is_path(text):
+        raise ValueError(f'"{text}" is a path; name the package, such as "numpy<2"')
+    return values.requirement(text)
+
+
+NamedRequirement = Annotated[str, values.cleaned(named_requirement)]
+
+
+class Symptom(Table, frozen=True):
+    raises: str | None = None
+    match: Pattern | None = None
+    frame: str | None = None
+    output: tuple[Pattern, ...] = ()
+    exit: int | None = None
+    signal: Annotated[str, values.cleaned(_signal)] | None = None
+    hangs: bool | None = None
+    value: Pattern | None = None
+    above: float | None = None
+    below: float | None = None
+    baseline: VersionText | None = None
+
+    def __post_init__(self) -> None:
+        shows = (self.raises, self.match, self.frame, self.output, self.signal, self.hangs, self.value)
+        if not any(shows) and self.exit is None:
+            raise ValueError("say how the bug shows, with raises, output, exit, signal, hangs or value")
+        if self.raises and not all(part.isidentifier() for part in self.raises.split(".")):
+            raise ValueError(f'raises takes a class name alone, not "{self.raises}"; the message goes in match')
+        bounded = self.above is not None or self.below is not None
+        if bool(self.value) != bounded or (self.baseline and not bounded):
+            raise ValueError("value goes together with above or below")
+
+
+class Affected(Table, frozen=True):
+    shorthand: ClassVar[str] = "releases"
+
+    releases: Range = ""
+    platform: str | None = None
+    python: Range = ""
+    with_: tuple[NamedRequirement, ...] = field(default=(), name="with")
+
+    def fits(self, release: str, python: str, labels: frozenset[str], lock: Mapping[str, str]) -> bool:
+        """`labels` are those of the platform, its name included; `lock` maps package names to versions."""
+        minor = ".".join(python.split(".")[:2])
+        return (
+            values.in_range(release, self.releases)
+            and (self.platform is None or self.platform in labels)
+            and values.in_range(python if self._names_patch() else minor, self.python)
+            and all(
+                other.name in lock and other.specifier.contains(lock[other.name], prereleases=True)
+                for other in map(Requirement, self.with_)
+            )
+        )
+
+    def _names_patch(self) -> bool:
+        """People mean all of 3.9 by `<=3.9` or `3.9`, and only `3.9.0` by that."""
+        return any(clause.count(".") > 1 for clause in self.python.split(","))
+
+
+class Prepare(Table, frozen=True):
+    release: VersionText | None = None
+    python: PythonVersion | None = None
+    args: tuple[str, ...] = ()
+
+
+class Header(Table, frozen=True):
+    subject: PackageName
+    symptom: tuple[Symptom, ...]
+    title: str = ""
+    source: str = ""
+    reported: VersionText | None = None
+    releases: Range = ""
+    affected: tuple[Affected, ...] | None = None
+    as_of: AsOf = "release"
+    timeout: Annotated[float, Meta(ge=0.1, le=86_400)] = 120.0
+    memory: Size = 8 * 2**30
+    address_space: Size | None = None
+    shared_memory: Size = 4 * 2**30
+    cpus: Count = 1
+    gpus: Count = 1
+    needs: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    controls: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    repeat: Count = 1
+    prepare: Prepare | None = None
+
+    def __post_init__(self) -> None:
+        if not self.symptom:
+            raise ValueError("at least one symptom is needed")
+        if sum(symptom.value is not None for symptom in self.symptom) > 1:
+            raise ValueError("only one symptom may have a value")
+
+    @property
+    def measure(self) -> Symptom | None:
+        """The symptom on a printed number, if there is one."""
+        return next((symptom for symptom in self.symptom if symptom.value), None)

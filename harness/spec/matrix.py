@@ -1,0 +1,122 @@
+"""`matrix.yaml`: platforms, suites, and what is known about packages' old releases. See `docs/matrix.md`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import yaml
+from msgspec import field
+
+from harness import files
+from harness.errors import InputError
+from harness.spec import values
+from harness.spec.header import NamedRequirement
+from harness.spec.reading import KeyPath, Misread, Table, read
+from harness.spec.selection import selection
+from harness.spec.values import AsOf, PackageName, PythonVersion, Range, VersionText
+
+MAX_BYTES = 2**20
+MAX_VALUES = 100_000  # aliases can make a small file endless
+
+Selection = Annotated[str, values.cleaned(selection)]
+Python = Annotated[str, values.cleaned(lambda text: text if text == "auto" else values.python_version(text))]
+
+
+class PlatformSpec(Table, frozen=True):
+    os: Literal["linux", "windows", "macos"] = "linux"
+    image: str | None = None
+    build: str | None = None
+    accelerator: Literal["cuda"] | None = None
+    labels: tuple[str, ...] = ()
+    runner: tuple[str, ...] = ()
+
+
+class Suite(Table, frozen=True):
+    repros: tuple[str, ...] = ()
+    subjects: tuple[PackageName, ...] = ()
+    releases: tuple[Selection, ...] = ()
+    python: tuple[Python, ...] = ()
+    platforms: tuple[str, ...] = ()
+    as_of: tuple[AsOf, ...] = ()
+    with_: dict[PackageName, tuple[Selection, ...]] = field(default_factory=dict, name="with")
+
+
+class Amendment(Table, frozen=True):
+    """A correction to what some releases of a package declare."""
+
+    reason: str
+    releases: Range = ""
+    extra: PackageName | None = None
+    add: tuple[NamedRequirement, ...] = ()
+    drop: tuple[PackageName, ...] = ()
+    python: Range = ""
+
+
+class Hold(Table, frozen=True):
+    versions: tuple[VersionText, ...]
+    reason: str
+
+
+class Package(Table, frozen=True):
+    amend: tuple[Amendment, ...] = ()
+    hold: Hold | None = None
+    index: str | None = None
+
+
+class Matrix(Table, frozen=True):
+    python: tuple[PythonVersion, ...] = ()
+    platforms: dict[str, PlatformSpec] = field(default_factory=dict)
+    suites: dict[str, tuple[Suite, ...]] = field(default_factory=dict)
+    packages: dict[PackageName, Package] = field(default_factory=dict)
+
+    def over(self, base: "Matrix") -> "Matrix":
+        """This matrix, with the platforms and the knowledge of `base` beneath its own."""
+        packages = dict(base.packages)
+        for name, own in self.packages.items():
+            known = packages.get(name, Package())
+            packages[name] = Package((*known.amend, *own.amend), own.hold or known.hold, own.index or known.index)
+        return msgspec.structs.replace(self, platforms=base.platforms | self.platforms, packages=packages)
+
+    def labels(self, platform: str) -> frozenset[str]:
+        """What `needs` and `affected` can call a platform."""
+        spec = self.platforms.get(platform)
+        return frozenset(filter(None, (platform, spec.os, spec.accelerator, *spec.labels) if spec else (platform,)))
+
+
+BUILT_IN = Matrix(
+    platforms={"linux": PlatformSpec("linux"), "windows": PlatformSpec("windows"), "macos": PlatformSpec("macos")}
+)
+
+
+def load_matrix(path: Path) -> Matrix:
+    lines: dict[KeyPath, int] = {}
+    try:
+        # Composed, not loaded: every scalar stays text, so that `3.10` is not the number 3.1.
+        root = yaml.compose(files.read_text(path, MAX_BYTES), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        return read(_plain(root, (), lines) if root else {}, Matrix)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", error)
+        advice = 'indent with spaces, and put a value that starts with ">", "*" or "!" in quotes'
+        raise InputError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}; {advice}") from None
+    except Misread as error:
+        known = next(error.path[:n] for n in range(len(error.path), -1, -1) if error.path[:n] in lines)
+        raise InputError(f"{path}:{lines[known]}: {error}") from None
+
+
+def _plain(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
+    lines.setdefault(path, node.start_mark.line + 1)
+    if len(lines) > MAX_VALUES or len(path) > 20:
+        raise Misread((), f"the file has more than {MAX_VALUES} values, or nests without end")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*path, at), lines) for at, item in enumerate(node.value)]
+    if isinstance(node, yaml.ScalarNode):
+        return node.value
+    mapping: dict[str, Any] = {}
+    for key, item in node.value:
+        name = str(key.value)
+        lines[(*path, name)] = key.start_mark.line + 1
+        if name in mapping:
+            raise Misread((*path, name), f'the key "{name}" stands twice')
+        mapping[name] = _plain(item, (*path, name), lines)
+    return mapping

@@ -1,0 +1,31 @@
+# Platforms, suites, and what is known about packages' old releases. docs/matrix.md explains each key.
+
+platforms:
+  cuda: { accelerator: cuda }
+
+suites:
+  smoke:
+    repros: [a3c-local-mode]
+    releases: [0.7.6, 0.7.7]
+  nightly:
+    releases: minors, reported, pre
+
+packages:
+  torch:
+    hold:
+      versions: [1.4.0, 1.11.0, 2.4.1, 2.13.0]
+      reason: each release is 0.7 to 3 GB, and a sweep by date would download dozens
+
+  ray:
+    amend:
+      - releases: "<0.8.5"
+        extra: rllib
+        add: [pandas]
+        reason: RLlib imports pandas without declaring it
+      - releases: "<0.7.2"
+        extra: rllib
+        add: ["tensorflow<2"]
+        reason: RLlib imports TensorFlow even for a PyTorch policy
+      - releases: ">=2.0,<2.10"
+        add: [setuptools]
+        reason: it imports pkg_resources without declaring setuptools
