@@ -1,0 +1,213 @@
+"""The cache folder, kept within its budget by evicting what was least recently used."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+import platformdirs
+
+from harness import files, interrupt
+from harness.errors import InputError
+from harness.spec import values
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+T = TypeVar("T")
+EVICTABLE = ("environments", "wheels", "files", "prepared", "logs")
+_SIZE = ".size"
+
+
+class Entry(msgspec.Struct, frozen=True, order=True):
+    used: float
+    size: int
+    name: str  # kind/id
+
+
+def disk_use(folder: Path, *, shared: bool = True) -> int:
+    """Bytes under a folder that may be changing; without `shared`, not those of hardlinked files."""
+    total = 0
+    for parent, _, names in os.walk(folder):
+        total += 4096
+        for name in names:
+            with suppress(OSError):
+                stat = os.lstat(os.path.join(parent, name))
+                if shared or stat.st_nlink == 1:
+                    total += stat.st_size if os.name == "nt" else getattr(stat, "st_blocks", 0) * 512
+    return total
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():  # a script or an archive left folders that cannot be entered
+        for parent, folders, _ in os.walk(folder):
+            for name in folders:
+                if not os.path.islink(inner := os.path.join(parent, name)):
+                    with suppress(OSError):
+                        os.chmod(inner, 0o700)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Cache:
+    """Safe to share between threads and processes, any of which may be killed at any moment."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (
+            root or Path(os.environ.get("REPRO_CACHE_DIR") or platformdirs.user_cache_dir("repro-harness"))
+        ).resolve()
+        try:
+            self.budget = values.size(os.environ.get("REPRO_CACHE_BUDGET") or "20GB")
+        except ValueError as error:
+            raise InputError(f"REPRO_CACHE_BUDGET: {error}") from None
+        self._own: tuple[Path, BaseFileLock] | None = None
+        self._starting = threading.Lock()
+        self._grown = False
+
+    def load(self, name: str, kind: type[T]) -> T | None:
+        """A small value stored by `save`; None if it is absent or damaged."""
+        try:
+            return msgspec.json.decode((self.root / name).read_bytes(), type=kind)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def save(self, name: str, value: object) -> None:
+        files.write_atomically(self.root / name, msgspec.json.encode(value))
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        lock = self._lock(self.root / "mutexes" / files.digest(name))
+        while not _acquire(lock, wait=0.5):
+            interrupt.check()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A new folder on the cache's disk. If this process is killed, a later one removes it."""
+        folder = self.own_folder() / os.urandom(4).hex()
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            remove(folder)
+
+    def entry(self, name: str, make: Callable[[Path], object], *, shared: bool = True) -> Path:
+        """The folder `kind/id`, which appears whole or not at all. Hold it with `using` first."""
+        path = self.root / name
+        if not path.is_dir():
+            with self.locked(name):
+                if not path.is_dir():
+                    with self.scratch() as scratch:
+                        (scratch / "new").mkdir()
+                        make(scratch / "new")
+                        (scratch / "new" / _SIZE).write_text(str(disk_use(scratch / "new", shared=shared)))
+                        path.parent.mkdir(exist_ok=True)
+                        (scratch / "new").rename(path)
+                    self._grown = True
+        return path
+
+    @contextmanager
+    def using(self, names: Iterable[str]) -> Iterator[None]:
+        """Keep these entries from eviction, and afterwards count them as just used, the first as the oldest."""
+        names = list(names)
+        lease = self.own_folder() / f"{os.urandom(4).hex()}.lease"
+        with self.locked("eviction"):
+            lease.write_text("\n".join(names))
+        try:
+            yield
+        finally:
+            for name in names:
+                with suppress(OSError):
+                    os.utime(self.root / name)
+            lease.unlink(missing_ok=True)
+
+    def entries(self) -> list[Entry]:
+        """What can be evicted, the least recently used first."""
+        found = []
+        for kind in EVICTABLE:
+            for path in (self.root / kind).glob("*"):
+                with suppress(OSError, ValueError):
+                    stat = path.stat()
+                    size = int((path / _SIZE).read_text()) if path.is_dir() else stat.st_size
+                    found.append(Entry(stat.st_mtime, size, f"{kind}/{path.name}"))
+        return sorted(found)
+
+    def evict(self, budget: int | None = None) -> list[Entry]:
+        """Remove entries that nobody is using until the rest fit the budget."""
+        evicted: list[Entry] = []
+        with self.scratch() as trash, self.locked("eviction"):
+            entries = self.entries()
+            excess = sum(entry.size for entry in entries) - (self.budget if budget is None else budget)
+            held = self._leased() if excess > 0 else set()
+            for entry in entries:
+                if excess > 0 and entry.name not in held:
+                    (self.root / entry.name).rename(trash / str(len(evicted)))
+                    excess -= entry.size
+                    evicted.append(entry)
+        return evicted
+
+    def keep_to_budget(self) -> None:
+        if self._grown:
+            self._grown = False
+            self.evict()
+
+    def own_folder(self) -> Path:
+        """This process's scratch folders and leases. Its lock tells others that we are alive."""
+        with self._starting:
+            if not self._own:
+                folder = self.root / "running" / os.urandom(6).hex()
+                with self.locked("eviction"):
+                    dead = self._dead()
+                    lock = self._lock(folder.with_suffix(".lock"))
+                    lock.acquire()
+                    folder.mkdir()
+                self._own = folder, lock
+                for other in dead:
+                    remove(other)
+                    other.with_suffix(".lock").unlink(missing_ok=True)
+            return self._own[0]
+
+    def close(self) -> None:
+        if self._own:
+            (folder, lock), self._own = self._own, None
+            remove(folder)
+            lock.release()
+            with suppress(OSError):
+                folder.with_suffix(".lock").unlink()
+
+    def _dead(self) -> list[Path]:
+        dead = []
+        for folder in (self.root / "running").glob("*/"):
+            lock = self._lock(folder.with_suffix(".lock"))
+            if _acquire(lock, wait=0):
+                lock.release()
+                dead.append(folder)
+        return dead
+
+    def _leased(self) -> set[str]:
+        names: set[str] = set()
+        for lease in (self.root / "running").glob("*/*.lease"):
+            with suppress(OSError):
+                names.update(lease.read_text().split("\n"))
+        return names
+
+    @staticmethod
+    def _lock(path: Path) -> "BaseFileLock":
+        from filelock import FileLock  # slow to import, and a run from stored results takes no lock
+
+        return FileLock(path, thread_local=False)
+
+
+def _acquire(lock: "BaseFileLock", wait: float) -> bool:
+    try:
+        lock.acquire(timeout=wait, poll_interval=0.005)
+    except TimeoutError:
+        return False
+    return True

@@ -1,0 +1,95 @@
+"""The way in to this package: resolve a request, build a lock."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+from harness.environments.cache import Cache
+from harness.environments.index import Index
+from harness.environments.lock import Lock, Pin, Request
+from harness.environments.settings import load_settings
+from harness.environments.store import Build, Store
+from harness.environments.target import Interpreter
+from harness.environments.venv import Environment, fill
+from harness.errors import Uninstallable, redact
+from harness.files import digest
+from harness.spec.matrix import Package
+
+_POLICY = 1  # raise it when the same request should resolve differently
+
+
+class VenvMaker(Protocol):
+    @property
+    def isolated(self) -> bool: ...
+
+    def create_venv(self, python: Interpreter, root: Path) -> None: ...
+
+
+class _Resolved(msgspec.Struct):
+    lock: Lock | None
+    failure: str = ""
+
+
+class Environments:
+    def __init__(self, cache: Cache, packages: Mapping[str, Package], build: Build) -> None:
+        self.cache, self.packages = cache, packages
+        self.index = Index(load_settings(), cache, packages)
+        self.store = Store(cache, self.index.http, build)
+        self._inputs = digest(_POLICY, self.index.settings.id, redact(msgspec.json.encode(packages).decode()))
+
+    def resolve(self, request: Request, *, retry: bool = False) -> Lock:
+        """Raises Uninstallable. The answer for a past date is remembered; `retry` forgets one that was a failure."""
+        if request.cutoff is None or request.cutoff > datetime.now(UTC):
+            return self._resolve(request)
+        python = msgspec.structs.replace(request.python, executable="", prefix="")
+        name = f"locks/{digest(self._inputs, msgspec.structs.replace(request, python=python))}.json"
+        resolved = self.cache.load(name, _Resolved)
+        if not resolved or (retry and not resolved.lock):
+            try:
+                resolved = _Resolved(self._resolve(request))
+            except Uninstallable as error:
+                resolved = _Resolved(None, str(error))
+            self.cache.save(name, resolved)
+        if not resolved.lock:
+            raise Uninstallable(resolved.failure)
+        return resolved.lock
+
+    def pinned(self, versions: Mapping[str, str], python: Interpreter, local: tuple[Pin, ...] = ()) -> Lock:
+        """Exactly these packages, whether or not they are consistent."""
+        pins = tuple(f"{name}=={version}" for name, version in versions.items())
+        return self._resolve(Request(pins, python, local=local, no_deps=True))
+
+    @contextmanager
+    def build(self, lock: Lock, python: Interpreter, platform: VenvMaker) -> Iterator[Environment]:
+        """An isolated platform cannot write to an environment, so all share one. Any other gets its own copy."""
+        names = [self.store.name(pin.file, python) for pin in lock.pins]
+        wheels = tuple(self.cache.root / name for name in names)
+
+        def make(root: Path) -> None:
+            missing = [pin.file for pin, path in zip(lock.pins, wheels, strict=True) if not path.is_dir()]
+            with ThreadPoolExecutor(4) as pool:
+                list(pool.map(lambda file: self.store.unpacked(file, python), missing))
+            platform.create_venv(python, root)
+            fill(root, python, wheels, copy=not platform.isolated)
+
+        name = f"environments/{digest(names, python)}"
+        with self.cache.using([name, *names]):  # an environment is evicted before the wheels that it links
+            if platform.isolated:
+                root = self.cache.entry(name, make, shared=False)
+                self.cache.keep_to_budget()
+                yield Environment(root, python, wheels)
+            else:
+                with self.cache.scratch() as root:
+                    make(root)
+                    self.cache.keep_to_budget()
+                    yield Environment(root, python, wheels)
+
+    def _resolve(self, request: Request) -> Lock:
+        from harness.environments.resolution import Resolution  # starts uv's machinery, which cached locks do without
+
+        return Resolution(request, self.index, self.store, self.cache, self.packages).lock()

@@ -1,0 +1,128 @@
+"""uv's resolver, run against an index on loopback that shows it only what it may choose.
+
+On its own uv stops at metadata that old pips accepted, dates each file rather than each release, and runs
+sdists' code with the caller's secrets in reach. Choosing what it sees solves all three in one place, and
+tells an index that failed from requirements that conflict.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import quote, unquote
+
+from uv import find_uv_bin
+
+from harness import interrupt
+from harness.environments.lock import Distribution, Request
+from harness.errors import HarnessError
+
+_TIME_LIMIT = 900
+
+
+class View(Protocol):
+    def files(self, name: str) -> list[Distribution]: ...
+
+    def declared(self, name: str, version: str) -> list[str]:
+        """The lines of the release's metadata, after its name and version."""
+
+
+class Conflict(Exception):
+    """No set of the releases on view satisfies the requirements. The message is uv's explanation."""
+
+
+_views: dict[str, tuple[View, list[BaseException]]] = {}
+
+
+def solve(request: Request, view: View, scratch: Path, uv_cache: Path) -> dict[str, str]:
+    token, failures = os.urandom(12).hex(), list[BaseException]()
+    (scratch / "requirements.in").write_text("\n".join(request.requirements), "utf-8")
+    (scratch / "constraints.in").write_text("\n".join(request.constraints), "utf-8")
+    command = [
+        *(find_uv_bin(), "pip", "compile", "requirements.in", "--constraints", "constraints.in", "--quiet"),
+        *("--output-file", "lock.txt", "--no-header", "--no-annotate", "--no-config", "--no-build", "--upgrade"),
+        *("--python", sys.executable, "--python-version", request.python.version, "--cache-dir", str(uv_cache)),
+        *("--python-platform", request.python.target.triple),
+        *("--default-index", f"http://127.0.0.1:{_server().server_port}/{token}"),
+    ]
+    env = {key: os.environ[key] for key in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ}
+    env |= {"UV_HTTP_TIMEOUT": str(_TIME_LIMIT), "UV_HTTP_RETRIES": "0", "UV_NO_WRAP": "1", "NO_PROXY": "*"}
+    _views[token] = view, failures
+    try:
+        done = subprocess.run(
+            command, cwd=scratch, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIME_LIMIT
+        )
+    except subprocess.TimeoutExpired:
+        raise HarnessError(f"resolving took more than {_TIME_LIMIT} s") from None
+    finally:
+        del _views[token]
+    interrupt.check()
+    if failures:
+        raise failures[0]
+    message = " ".join(done.stderr.decode(errors="replace").partition("hint:")[0].split())
+    if done.returncode == 0:
+        return dict(re.findall(r"^([\w.-]+)==(\S+)", (scratch / "lock.txt").read_text("utf-8"), re.MULTILINE))
+    if "No solution found" in message:
+        raise Conflict(message[max(message.find("Because"), 0) :])
+    raise HarnessError(f"uv failed with status {done.returncode}: {message}")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        token, name, filename = [*unquote(self.path).split("/")[1:], "", ""][:3]
+        if token not in _views:
+            return self.send_error(404)
+        view, failures = _views[token]
+        try:
+            body = _metadata(view, name, filename.split("-")[1]) if filename else _page(view, name)
+        except BaseException as error:  # raised again in the thread that is resolving
+            failures.append(error)
+            return self.send_error(400)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/plain" if filename else "application/vnd.pypi.simple.v1+json")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        self.wfile.write(body)
+        return None
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def _page(view: View, name: str) -> bytes:
+    """Each release as one universal wheel, since the file that fits has been chosen already."""
+    names = {f"{name.replace('-', '_')}-{file.version}-py3-none-any.whl": file.yanked for file in view.files(name)}
+    listed = [
+        {"filename": filename, "url": quote(filename), "hashes": {}, "core-metadata": True, "yanked": yanked}
+        for filename, yanked in names.items()
+    ]
+    return json.dumps({"meta": {"api-version": "1.0"}, "name": name, "files": listed}).encode()
+
+
+def _metadata(view: View, name: str, version: str) -> bytes:
+    lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *view.declared(name, version), ""]
+    return "\n".join(lines).encode()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """uv hangs up on what it asked for in advance and no longer needs."""
+
+
+@cache
+def _server() -> _Server:
+    server = _Server(("127.0.0.1", 0), _Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
