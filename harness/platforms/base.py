@@ -1,0 +1,84 @@
+"""The interface of a platform: a trial goes in, an observation comes out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Protocol
+
+import msgspec
+
+from harness.environments.target import Interpreter
+from harness.environments.venv import Environment
+
+Limit = Literal["timeout", "memory", "disk", "processes"]
+
+
+class Limits(msgspec.Struct, frozen=True):
+    timeout: float = 120
+    memory: int = 8 * 2**30
+    address_space: int | None = None
+    shared_memory: int = 4 * 2**30
+    cpus: int = 1
+    gpus: int = 1  # on a platform that has any
+    disk: int = 8 * 2**30
+    processes: int = 512
+
+
+class Trial(msgspec.Struct, frozen=True):
+    environment: Environment
+    argv: tuple[str, ...]  # with `source`, the script's name and arguments; without, a command on the cell's PATH
+    source: str | None = None
+    files: Mapping[str, Path] = {}  # copied beside the script
+    env: Mapping[str, str] = {}
+    limits: Limits = Limits()
+    folder: Path | None = None  # the working folder, where the caller wants to fill it or read it afterwards
+    site: bool = True  # False keeps the environment's packages from running anything
+    interactive: bool = False  # attached to the caller's terminal, with no time limit
+
+
+class Raised(msgspec.Struct, frozen=True):
+    classes: tuple[str, ...]  # dotted; its own class first, then the bases
+    message: str
+    frames: tuple[tuple[str, int, str], ...]  # path, line and name; the innermost last
+
+    @property
+    def name(self) -> str:
+        return self.classes[0].rpartition(".")[2]
+
+
+class Observation(msgspec.Struct, frozen=True):
+    exit: int | None = None
+    signal: str | None = None
+    stopped: Limit | None = None  # the limit at which the harness ended it; then there is no exit or signal
+    raised: tuple[Raised, ...] = ()  # the main thread's uncaught exception, then its printed chain
+    output: str = ""  # stdout and stderr, without colour codes
+    complete: bool = True  # False where the middle of a vast output was dropped
+    stack: str = ""  # where it was at a timeout
+    load_known: bool = True  # whether waiting for a core was taken off its clock
+    seconds: float = 0
+    peak_memory: int = 0
+    compiled: tuple[str, ...] = ()  # modules that had no bytecode, relative to site-packages
+
+
+class Platform(Protocol):
+    """Made by `platforms.registry`. Every method may be called from several threads at once."""
+
+    @property
+    def isolated(self) -> bool:
+        """Whether a trial has no network, and cannot write to its environment or read the caller's files."""
+
+    @property
+    def fingerprint(self) -> Mapping[str, str]:
+        """What a stored result must share to be reused. `via` names what stands in for the real system."""
+
+    @property
+    def constraints(self) -> tuple[str, ...]:
+        """Limits on the versions of companions, such as the builds that fit a GPU."""
+
+    def python(self, version: str) -> Interpreter:
+        """Raises Unavailable."""
+
+    def create_venv(self, python: Interpreter, root: Path) -> None:
+        """An empty venv in the existing folder `root`. It must still work after the folder is renamed."""
+
+    def run(self, trial: Trial) -> Observation:
+        """No process of the trial is left when this returns or raises."""

@@ -1,0 +1,87 @@
+"""The Linux sandbox: loopback alone, its own pids, and none of the caller's files but those bound into it."""
+
+import logging
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from harness.environments.cache import Cache
+from harness.errors import HarnessError, Unavailable
+
+log = logging.getLogger(__name__)
+
+_SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
+    *("/etc/ld.so.cache", "/etc/alternatives", "/etc/os-release", "/sys/devices/system/cpu"),
+)
+_ETC = {
+    "hosts": "127.0.0.1 localhost repro\n::1 localhost\n",
+    "passwd": "repro:x:1000:1000::/home/repro:/bin/sh\n",
+    "group": "repro:x:1000:\n",
+}
+_NAMESPACES = (
+    *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "repro"),
+    *("--cap-drop", "ALL", "--die-with-parent", "--proc", "/proc", "--dev", "/dev"),
+)
+
+
+class Bubblewrap:
+    def __init__(self, cache: Cache) -> None:
+        """Raises Unavailable, with the remedy, where this machine cannot isolate."""
+        self._program = shutil.which("bwrap") or _fetch(cache)
+        self._system = [word for path in _SYSTEM for word in _as_on_host(path)]
+        self._sizes = True
+        if self._probe("--size", "4096", "--tmpfs", "/tmp"):
+            self._sizes = False  # before bubblewrap 0.7
+            if failure := self._probe():
+                raise Unavailable(
+                    f"bubblewrap cannot make a sandbox here ({failure}); allow unprivileged user namespaces, "
+                    "on Ubuntu with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+                )
+
+    def command(
+        self,
+        scratch: Path,
+        *,
+        readable: Mapping[str, Path | str],
+        writable: Mapping[str, Path],
+        shared_memory: int,
+        extra: Iterable[str] = (),
+    ) -> list[str]:
+        """To be followed by the command to run. The mappings go from a path inside to one on the host."""
+        (scratch / "etc").mkdir()
+        for name, text in _ETC.items():
+            (scratch / "etc" / name).write_text(text)
+        binds: list[tuple[str, str, Path | str]] = [(inside, "--bind", host) for inside, host in writable.items()]
+        binds += [(inside, "--ro-bind", host) for inside, host in readable.items()]
+        binds += [(f"/etc/{name}", "--ro-bind", scratch / "etc" / name) for name in _ETC]
+        return [
+            *(self._program, *_NAMESPACES, *self._system),
+            *(("--size", str(shared_memory)) if self._sizes else ()),
+            *("--tmpfs", "/dev/shm"),
+            *(word for inside, how, host in sorted(binds) for word in (how, str(host), inside)),  # parents first
+            *extra,
+            *("--remount-ro", "/dev", "--remount-ro", "/"),
+        ]
+
+    def _probe(self, *options: str) -> str:
+        command = [self._program, *_NAMESPACES, *self._system, *options, "/bin/sh", "-c", ":"]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        return (done.stderr.strip() or "it failed") if done.returncode else ""
+
+
+def _as_on_host(path: str) -> tuple[str, ...]:
+    if os.path.islink(path) and path.count("/") == 1:
+        return "--symlink", os.readlink(path), path
+    return "--ro-bind-try", path, path
+
+
+def _fetch(cache: Cache) -> str:
+    from harness.environments import conda
+
+    try:
+        return str(conda.install(cache, "bubblewrap", ["bubblewrap"]) / "bin" / "bwrap")
+    except HarnessError as error:
+        raise Unavailable(f"bubblewrap is missing ({error}); `sudo apt-get install bubblewrap` provides it") from None

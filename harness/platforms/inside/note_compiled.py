@@ -1,0 +1,39 @@
+"""Imported by every Python of an environment. Notes each module that had no bytecode, and what compiling it cost.
+
+The harness takes that time off the trial's clock, and afterwards compiles those modules for all later trials.
+"""
+
+import os
+import sys
+import time
+
+
+def _watch(report):
+    # type: (str) -> None
+    loader = sys.modules["_frozen_importlib_external"].SourceFileLoader
+    compile_source, clock = loader.source_to_code, time.process_time
+    open_, write, close, encode, flags = (
+        os.open,
+        os.write,
+        os.close,
+        os.fsencode,
+        os.O_WRONLY | os.O_CREAT | os.O_APPEND,
+    )
+
+    def source_to_code(self, data, path, *args, **kwargs):
+        # type: (object, object, str, object, object) -> object
+        start = clock()
+        code = compile_source(self, data, path, *args, **kwargs)
+        try:
+            file = open_(report, flags)
+            write(file, b"%f %s\n" % (clock() - start, encode(path)))
+            close(file)
+        except (OSError, TypeError):
+            pass
+        return code
+
+    loader.source_to_code = source_to_code
+
+
+if "REPRO_REPORT" in os.environ:
+    _watch(os.path.join(os.environ["REPRO_REPORT"], "compiled"))

@@ -1,0 +1,136 @@
+"""The folders of one trial: laid out before it, and read afterwards as a stranger's."""
+
+import ast
+import os
+import re
+import shutil
+import signal
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import TypeVar
+
+import msgspec
+
+from harness.errors import HarnessError
+from harness.platforms.base import Limit, Observation, Raised, Trial
+
+T = TypeVar("T")
+INSIDE = Path(__file__).parent / "inside"
+_MAX_NOTE = 2**24
+_COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+
+
+class Watched(msgspec.Struct, frozen=True):
+    """A trial's processes as seen from outside."""
+
+    status: int
+    output: bytes
+    complete: bool
+    seconds: float
+    peak_memory: int
+    stopped: Limit | None
+    load_known: bool
+
+
+class Stage:
+    def __init__(self, root: Path, trial: Trial) -> None:
+        self.root, self.trial = root, trial
+        self.work = trial.folder or root / "work"
+        self.home, self.tmp, self.report = root / "home", root / "tmp", root / "report"
+        for folder in (self.work, self.home, self.tmp, self.report):
+            folder.mkdir(exist_ok=True)
+        for name, source in trial.files.items():
+            (self.work / name).parent.mkdir(parents=True, exist_ok=True)
+            if source.is_dir():
+                shutil.copytree(source, self.work / name, dirs_exist_ok=True)
+            else:
+                shutil.copy(source, self.work / name)
+        if trial.source is not None:
+            script = self.work / trial.argv[0]
+            script.unlink(missing_ok=True)  # an earlier trial in this folder may have left a link there
+            script.write_bytes(trial.source.encode())
+
+    def command(self, python: PurePath, launcher: PurePath) -> list[str]:
+        """Both paths as the trial sees them."""
+        trial = self.trial
+        limits = (str(trial.limits.address_space or 0), str(trial.limits.timeout))
+        kind = "command" if trial.source is None else "script"
+        return [str(python), *(() if trial.site else ("-S",)), str(launcher), *limits, kind, *trial.argv]
+
+    def variables(self, venv: PurePath, home: PurePath, tmp: PurePath, report: PurePath, path: str) -> dict[str, str]:
+        """All that a trial gets: nothing of the caller's, so that a result means the same on every machine."""
+        return {
+            "PATH": path,
+            "VIRTUAL_ENV": str(venv),
+            **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(tmp)),
+            **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "repro"),
+            **dict.fromkeys(("LANG", "LC_ALL"), "C.UTF-8"),
+            "TZ": "UTC",
+            "TERM": os.environ.get("TERM", "dumb") if self.trial.interactive else "dumb",
+            "PYTHONIOENCODING": "utf-8",
+            "PYTHONUNBUFFERED": "1",
+            "CUDA_VISIBLE_DEVICES": "",
+            **({"PYTHONPATH": os.pathsep.join(own)} if (own := self.trial.environment.in_place) else {}),
+            **self.trial.env,
+            "REPRO_REPORT": str(report),
+        }
+
+    def compile_seconds(self) -> float:
+        return sum(map(float, re.findall(r"(?m)^\d+\.\d+", self._note("compiled"))))
+
+    def observe(self, watched: Watched, hidden: Mapping[str, str]) -> Observation:
+        """`hidden` maps the host's paths, which the trial may have seen, to what stands for them in a result."""
+
+        def public(text: str) -> str:
+            for path in sorted(hidden, key=len, reverse=True):
+                text = text.replace(path, hidden[path]).replace(path.replace("\\", "/"), hidden[path])
+            return _COLOUR.sub("", text).encode(errors="replace").decode()
+
+        output = public(watched.output.decode(errors="replace").replace("\r\n", "\n"))
+        if not self._note("started") and not self._note("ended") and not watched.stopped:
+            raise HarnessError(f"the trial did not start: {output.strip()[-500:] or f'status {watched.status}'}")
+        status, peak = self._value("ended", tuple[int, int]) or (watched.status, 0)
+        raised = [
+            Raised(each.classes, public(each.message), tuple((public(path), *rest) for path, *rest in each.frames))  # type: ignore[misc]
+            for each in self._value("raised", tuple[Raised, ...]) or ()
+        ]
+        stopped = watched.stopped or ("memory" if peak > self.trial.limits.memory else None)
+        compiled = re.findall(r"(?m)^\S+ .*?/site-packages/(.+?\.py)\r?$", self._note("compiled").replace("\\", "/"))
+        return Observation(
+            exit=None if stopped or status < 0 else status,
+            signal=None if stopped or status >= 0 else _signal_name(-status),
+            stopped=stopped,
+            raised=tuple(raised),
+            output=output,
+            complete=watched.complete,
+            stack=re.sub(r"(?m)^.*launch\.py\", line.*\n", "", public(self._note("stack"))) if stopped else "",
+            load_known=watched.load_known,
+            seconds=watched.seconds,
+            peak_memory=max(peak, watched.peak_memory),
+            compiled=tuple(dict.fromkeys(compiled)),
+        )
+
+    def _note(self, name: str) -> str:
+        return read_untrusted(self.report / name).decode(errors="replace")
+
+    def _value(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return msgspec.convert(ast.literal_eval(self._note(name)), kind)
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return None
+
+
+def read_untrusted(path: Path, limit: int = _MAX_NOTE) -> bytes:
+    """Nothing if a trial has put a link or a pipe in the file's place."""
+    flags = sum(getattr(os, name, 0) for name in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+    with suppress(OSError), open(os.open(path, flags), "rb") as file:
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            return file.read(limit)
+    return b""
+
+
+def _signal_name(number: int) -> str:
+    return next((each.name for each in signal.Signals if each == number), f"signal {number}")
