@@ -1,0 +1,1 @@
+"""The `repro` command, one module for each subcommand."""

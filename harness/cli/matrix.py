@@ -1,0 +1,85 @@
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from harness.cli import options
+from harness.cli.session import conclude, session
+from harness.errors import InputError
+from harness.reports import json
+from harness.runs.driver import Driver
+from harness.runs.plan import Planned, plan, suite_parts
+from harness.runs.summary import summarise
+from harness.spec.cell import Series
+from harness.spec.matrix import Suite
+
+
+@click.command("matrix")
+@options.repros
+@click.option("--suite", metavar="NAME", help="A suite of matrix.yaml; other options override its choices.")
+@click.option(
+    "--releases", type=options.SELECTION, help='Such as ">=2,<3", "2.0,2.4", "minors", "latest" or "all,pre".'
+)
+@click.option("--python", type=options.PYTHON, multiple=True, help="The default is one of each release's time.")
+@click.option("--platform", metavar="NAME", multiple=True, help="The default is the host.")
+@options.with_
+@click.option("--as-of", type=options.AS_OF, multiple=True, help="The default is the day after each release.")
+@click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
+@options.driving
+@options.json
+def command(
+    names: tuple[str, ...],
+    suite: str | None,
+    releases: str | None,
+    python: tuple[str, ...],
+    platform: tuple[str, ...],
+    with_: tuple[str, ...],
+    as_of: tuple[str, ...],
+    dry_run: bool,
+    as_json: bool,
+    **driving: Any,
+) -> int:
+    """Run repros (by default all) across releases, Pythons and platforms, and say what changed where.
+
+    Stored results are reused.
+    """
+    overrides = Suite(releases=(releases,) if releases else (), python=python, platforms=platform, as_of=as_of)
+    with session(**driving) as driver:
+        project = driver.project
+        repros = project.repros(names)
+        known = [*repros, *(project.repros() if suite and names else ())]
+        parts = suite_parts(project.matrix, suite, overrides, (repro.id for repro in known))
+        planned = plan(repros, parts, project.matrix, driver.index, with_)
+        if not planned:
+            raise InputError("the plan is empty: no release of these repros' subjects fits what was asked for")
+        if dry_run:
+            click.echo(_plan_as_json(driver, planned) if as_json else _plan_as_text(planned))
+            return 0
+        answers = driver.run(planned)
+    return conclude(summarise(project, answers), as_json)
+
+
+def _plan_as_json(driver: Driver, planned: Sequence[Planned]) -> str:
+    return json.dumps(
+        cells=[
+            json.series_fields(each.cell.series)
+            | {"release": each.cell.release, "python": next(iter(driver.setups.pythons(each.repro, each.cell)), None)}
+            for each in planned
+        ],
+        changes=[],
+    )
+
+
+def _plan_as_text(planned: Sequence[Planned]) -> str:
+    releases: dict[tuple[Series, str], list[str]] = {}
+    for each in planned:
+        releases.setdefault((each.cell.series, each.repro.subject), []).append(each.cell.release)
+    lines = [f"{len(planned)} cells in {len(releases)} series"]
+    for (series, subject), versions in releases.items():
+        where = [series.platform, f"Python {series.python or 'of its time'}", *series.with_, f"as of {series.as_of}"]
+        lines += [
+            "",
+            f"{series.repro}: {', '.join(where)}",
+            click.wrap_text(f"{subject} {' '.join(versions)}", 110, "  ", "  "),
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harness.cli import options
+from harness.cli.session import conclude, session
+from harness.errors import HarnessError
+from harness.ledger.result import Outcome
+from harness.runs import single
+from harness.runs.plan import Planned
+from harness.runs.summary import summarise
+
+
+@click.command("run")
+@options.repro
+@click.option("--release", metavar="V", help="A version, a wheel's path or URL, or git+REPOSITORY@REF.")
+@options.python
+@options.platform
+@options.with_
+@options.as_of
+@click.option("--here", is_flag=True, help="Use this interpreter, and install nothing.")
+@click.option("--locked", is_flag=True, help="Replay the cell's stored lock exactly.")
+@click.option("--shell", is_flag=True, help="Open a shell in the cell's environment instead.")
+@click.option("--skipped-file", type=click.Path(path_type=Path), hidden=True)  # how tox learns of a skip
+@options.driving
+@options.json
+def command(
+    name: str,
+    release: str | None,
+    python: str | None,
+    platform: str | None,
+    with_: tuple[str, ...],
+    as_of: str | None,
+    here: bool,
+    locked: bool,
+    shell: bool,
+    skipped_file: Path | None,
+    as_json: bool,
+    **driving: Any,
+) -> int:
+    """Run a repro, by id or path, on one release: the reported one, or else the newest.
+
+    It always executes, and adds to the ledger only what is new.
+    """
+    if here and (release or python or with_ or as_of or locked or shell):
+        raise click.UsageError("--here uses what is installed, so it goes with no option that chooses an environment")
+    driving["fresh"] = True
+    with session(**driving) as driver:
+        repro = driver.project.repro(name)
+        series = single.series_for(driver, repro, python, platform, with_, as_of)
+        if here:
+            from harness.runs.here import answer_here
+
+            answer = answer_here(driver, repro, series.platform)
+            if answer.result.outcome.storable:
+                driver.store(answer)
+            elif driver.options.require_platform:
+                raise HarnessError(answer.result.detail)
+        else:
+            cell = series.at(single.release_for(driver, repro, release))
+            if shell:
+                setup = single.stored_setup(driver, repro, cell) if locked else driver.setups.of(repro, cell)
+                click.echo(
+                    f"{repro.subject} {cell.release} on Python {setup.python.version}; try: python {repro.id}.py",
+                    err=True,
+                )
+                return single.open_shell(driver, repro, setup)
+            answer = single.replay(driver, repro, cell) if locked else driver.run([Planned(repro, cell)])[0]
+    status = conclude(summarise(driver.project, [answer], strict=True), as_json)
+    if skipped_file and answer.result.outcome is Outcome.SKIPPED:
+        skipped_file.write_text(answer.result.detail, "utf-8")
+        return 0
+    return status

@@ -1,0 +1,1 @@
+"""Stored results, and the timelines read from them."""

@@ -1,0 +1,133 @@
+"""The ledger: a folder with one file of JSON lines for each repro. Lines are only ever added."""
+
+import logging
+import os
+import re
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from harness.environments.cache import Cache
+from harness.errors import HarnessError, InputError
+from harness.ledger.result import FORMAT, Result, combined
+from harness.spec.cell import Cell
+
+log = logging.getLogger(__name__)
+_DECODER = msgspec.json.Decoder(Result)
+
+
+class Ledger:
+    def __init__(self, folder: Path, beneath: Path | None = None, cache: Cache | None = None) -> None:
+        """`beneath` is a second ledger that is only read: the packaged one."""
+        self.folder, self._beneath, self._cache = folder, beneath, cache or Cache()
+        self._by_key: dict[str, dict[str, list[Result]]] = {}
+        self._latest: dict[tuple[Cell, str, str], Result] = {}
+        self._guard = threading.RLock()
+
+    def path(self, repro: str) -> Path:
+        return self.folder / f"{repro}.jsonl"
+
+    def read(self, repro: str, *, tails: bool = True) -> Iterator[Result]:
+        """Every stored result of a repro. Without `tails`, a large ledger takes far less memory."""
+        for folder in filter(None, (self._beneath, self.folder)):
+            path = folder / f"{repro}.jsonl"
+            if path.is_file():
+                with path.open("rb") as file:
+                    for _, result in parse_lines(file, str(path)):
+                        yield (
+                            result if tails else msgspec.structs.replace(result, tail="", lock=sys.intern(result.lock))
+                        )
+
+    def under(self, repro: str, key: str) -> list[Result]:
+        with self._guard:
+            if repro not in self._by_key:
+                by_key = defaultdict(list)
+                for result in self.read(repro):
+                    by_key[result.key].append(result)
+                    self._note_latest(result)
+                self._by_key[repro] = by_key
+            return self._by_key[repro][key]
+
+    def find(self, repro: str, key: str) -> Result | None:
+        results = self.under(repro, key)
+        return combined(results) if results else None
+
+    def peaks(self, repro: str) -> list[int]:
+        with self._guard:
+            self.under(repro, "")
+            return [each.peak_memory for results in self._by_key[repro].values() for each in results]
+
+    def add(self, result: Result) -> bool:
+        """Store it, unless it says nothing that the ledger does not already say of its cell."""
+        assert result.outcome.storable
+        repro = result.cell.series.repro
+        with self._guard:
+            same_key = self.under(repro, result.key)
+            latest = self._latest.get((result.cell, result.via, result.script))
+            if latest and latest.key == result.key and any(_covers(known, result) for known in same_key):
+                return False
+            self.append(repro, [msgspec.json.encode(result)])
+            same_key.append(result)
+            self._note_latest(result)
+            return True
+
+    def append(self, repro: str, lines: Sequence[bytes]) -> None:
+        path = self.path(repro)
+        try:
+            if not self.folder.is_dir():
+                self.folder.mkdir(parents=True, exist_ok=True)
+                (self.folder / ".gitattributes").write_bytes(b"*.jsonl merge=union\n*.txt merge=union\n")
+            with self._cache.locked(str(path.resolve())), path.open("a+b", buffering=0) as file:
+                size = file.seek(0, os.SEEK_END)
+                file.seek(max(size - 1, 0))
+                data = (b"" if file.read(1) in (b"", b"\n") else b"\n") + b"\n".join(lines) + b"\n"  # past a torn line
+                if file.write(data) != len(data):
+                    file.truncate(size)
+                    raise HarnessError(f"{path}: the disk is full")
+        except OSError as error:
+            raise HarnessError(f"{path}: cannot store the result: {error.strerror}") from None
+
+    def _note_latest(self, result: Result) -> None:
+        place = result.cell, result.via, result.script
+        if place not in self._latest or result.at >= self._latest[place].at:
+            self._latest[place] = result
+
+
+def parse_lines(lines: Iterable[bytes], name: str) -> Iterator[tuple[bytes, Result]]:
+    """A damaged line is reported and costs no other. A newer format stops everything."""
+    for number, raw in enumerate(lines, 1):
+        line = raw.removeprefix(b"\xef\xbb\xbf").strip()
+        if not line:
+            continue
+        try:
+            result = _DECODER.decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            stated = re.search(rb'"format":\s*(\d+)', line)
+            _refuse_newer(int(stated[1]) if stated else FORMAT, name, number)
+            conflict = line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))
+            reason = (
+                "a git conflict marker (keep both sides, delete the markers)"
+                if conflict
+                else f"not a whole result ({error})"
+            )
+            log.warning("%s:%d: ignored: %s", name, number, reason)
+        else:
+            _refuse_newer(result.format, name, number)
+            yield line, result
+
+
+def _refuse_newer(stated: int, name: str, number: int) -> None:
+    if stated > FORMAT:
+        raise InputError(
+            f"{name}:{number}: this result has format {stated}, newer than {FORMAT}; upgrade repro-harness"
+        )
+
+
+def _covers(known: Result, new: Result) -> bool:
+    return (known.cell, known.outcome, known.symptom) == (new.cell, new.outcome, new.symptom) and (
+        known.runs >= new.runs and known.isolated >= new.isolated
+    )

@@ -1,0 +1,109 @@
+"""Results in release order, and the changes between them. Pure."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+import msgspec
+from packaging.version import Version
+
+from harness.ledger.result import Outcome, Result, combined
+from harness.spec.cell import Cell, Series
+from harness.spec.repro import Repro
+
+
+class Change(msgspec.Struct, frozen=True):
+    series: Series
+    kind: Literal["regressed", "fixed"]
+    before: str
+    after: str
+    between: tuple[str, ...]  # the undecided or untested releases in which it may really lie
+
+
+class Timeline(msgspec.Struct, frozen=True):
+    series: Series
+    via: str  # results through Wine or from `--here` never share a timeline with others
+    results: tuple[Result, ...]  # one for each release that was tried
+    changes: tuple[Change, ...]
+    untested: tuple[str, ...] = ()  # the known final releases between its ends that have no result
+
+
+@lru_cache(maxsize=8192)
+def release_order(release: str) -> tuple[Version, str]:
+    version, _, content = release.partition("@")
+    return Version(version), content
+
+
+def current(repro: Repro, stored: Iterable[Result]) -> list[Result]:
+    """For each cell, what its latest lock gave with the script as it is now."""
+    by_key: dict[str, list[Result]] = defaultdict(list)
+    latest: dict[tuple[Cell, str], Result] = {}
+    for result in stored:
+        if result.script == repro.hash:
+            by_key[result.key].append(result)
+            place = result.cell, result.via
+            if place not in latest or result.at >= latest[place].at:
+                latest[place] = result
+    return [
+        result if len(by_key[result.key]) == 1 else msgspec.structs.replace(combined(by_key[result.key]), cell=cell)
+        for (cell, _), result in latest.items()
+    ]
+
+
+def timelines(results: Iterable[Result], published: Sequence[str] = ()) -> list[Timeline]:
+    """Of one repro. `published` is its subject's releases, by which untested ones are known."""
+    grouped: dict[tuple[Series, str], list[Result]] = defaultdict(list)
+    for result in results:
+        grouped[result.cell.series, result.via].append(result)
+    finals = [release for release in published if not release_order(release)[0].is_prerelease]
+    found = [_timeline(series, via, members, finals) for (series, via), members in grouped.items()]
+    return sorted(found, key=_series_order)
+
+
+def _timeline(series: Series, via: str, results: list[Result], published: Sequence[str]) -> Timeline:
+    results.sort(key=lambda each: release_order(each.cell.release))
+    tried = {each.cell.release for each in results if each.cell.is_published}
+    order = sorted({*tried, *published}, key=release_order)
+    position = {release: at for at, release in enumerate(order)}
+    decided = [each for each in results if each.outcome.decided and each.cell.is_published]
+    changes = [
+        Change(
+            series,
+            "fixed" if after.outcome is Outcome.CLEAN else "regressed",
+            before.cell.release,
+            after.cell.release,
+            tuple(order[position[before.cell.release] + 1 : position[after.cell.release]]),
+        )
+        for before, after in pairwise(decided)
+        if before.outcome is not after.outcome
+    ]
+    ends = [position[release] for release in tried]
+    untested = [release for release in order[min(ends, default=0) : max(ends, default=0)] if release not in tried]
+    return Timeline(series, via, tuple(results), tuple(changes), tuple(untested))
+
+
+def _series_order(timeline: Timeline) -> tuple[object, ...]:
+    series = timeline.series
+    return (
+        series.as_of != "release",
+        series.as_of,
+        series.with_,
+        series.platform,
+        timeline.via,
+        Version(series.python or "0"),
+    )
+
+
+def expected(repro: Repro, result: Result, labels: frozenset[str]) -> Outcome | None:
+    """What the header says of this result's cell, if anything. `labels` are its platform's."""
+    needs_lock = any(entry.with_ for entry in repro.header.affected or ())
+    if not result.python or (needs_lock and not result.lock):
+        return None
+    bug = repro.expects(result.cell.release, result.python, labels, result.versions if needs_lock else {})
+    return None if bug is None else Outcome.REPRODUCED if bug else Outcome.CLEAN
+
+
+def is_surprise(repro: Repro, result: Result, labels: frozenset[str]) -> bool:
+    return result.outcome.decided and expected(repro, result, labels) not in (None, result.outcome)

@@ -1,0 +1,1 @@
+"""Doors onto the harness for tox and pytest."""

@@ -1,0 +1,1 @@
+"""Answers put into words, one module for each format."""

@@ -1,0 +1,56 @@
+"""The answer in a sentence. It claims only what was run."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from harness.ledger.result import Outcome, tally
+from harness.ledger.timeline import Change, Timeline
+from harness.runs.summary import Summary
+
+
+def headline(summary: Summary) -> str:
+    """Series that agree are said once."""
+    said: dict[str, list[str]] = {}
+    for timeline in summary.timelines:
+        said.setdefault(sentence(timeline, summary.repro.subject), []).append(series_name(timeline, summary.timelines))
+    if len(said) <= 1:
+        return next(iter(said), "no results yet")
+    return "; ".join(f"{text} ({' | '.join(names)})" for text, names in said.items())
+
+
+def sentence(timeline: Timeline, subject: str) -> str:
+    if timeline.changes:
+        return ", ".join(change_words(change, "" if at else subject) for at, change in enumerate(timeline.changes))
+    results = timeline.results
+    decided = [each for each in results if each.outcome.decided]
+    if not decided:
+        if len(results) == 1:
+            return f"could not tell on {subject} {results[0].cell.release} ({results[0].outcome})"
+        return f"could not tell ({tally(Counter(each.outcome.value for each in results))})"
+    if len({each.outcome for each in decided}) > 1:  # unpublished builds have no place in the order of releases
+        return ", ".join(f"{each.outcome} on {subject} {each.cell.release}" for each in decided)
+    first, last = decided[0].cell.release, decided[-1].cell.release
+    word = "reproduced" if decided[0].outcome is Outcome.REPRODUCED else "clean"
+    if len(decided) == 1:
+        return f"{word} on {subject} {first}"
+    return f"{word} on all {len(decided)} decided releases of {subject}, {first} to {last}"
+
+
+def change_words(change: Change, subject: str = "") -> str:
+    name = f"{subject} " if subject else ""
+    if change.between:
+        return f"{change.kind} after {name}{change.before} and by {change.after}"
+    return f"{change.kind} in {name}{change.after}"
+
+
+def series_name(timeline: Timeline, among: Sequence[Timeline] = ()) -> str:
+    series = timeline.series
+    via = {"": "", "wine": " under Wine", "here": ", --here"}.get(timeline.via, f" via {timeline.via}")
+    automatic = any(other.series.python for other in among if other.series.platform == series.platform)
+    parts = [
+        series.platform + via,
+        f"Python {series.python}" if series.python else "Python of its time" if automatic else "",
+        f"with {' '.join(series.with_)}" if series.with_ else "",
+        f"as of {series.as_of}" if series.as_of != "release" else "",
+    ]
+    return ", ".join(filter(None, parts))

@@ -1,0 +1,101 @@
+"""For a terminal: the answer first, then the evidence."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import click
+
+from harness.ledger.result import Outcome, Result
+from harness.ledger.timeline import Timeline, release_order
+from harness.reports.sentence import headline, series_name
+from harness.runs.driver import Answer
+from harness.runs.summary import Summary
+
+_COLOURS = {Outcome.REPRODUCED: "red", Outcome.CLEAN: "green", Outcome.ERROR: "magenta"}
+_EXPLAINED, _TAIL_LINES = 3, 15
+
+
+def render(summaries: Sequence[Summary]) -> str:
+    """With colour codes, which `click.echo` removes where they are not wanted."""
+    return "\n\n".join("\n".join(_summary(summary)) for summary in summaries)
+
+
+def plain(text: str) -> str:
+    """A stranger's text must not steer the terminal, or a CI runner that reads commands from its log."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text).replace("##[", "## [")
+
+
+def coloured(outcome: Outcome, width: int = 0) -> str:
+    return click.style(outcome.ljust(width), fg=_COLOURS.get(outcome, "yellow"))
+
+
+def table(timeline: Timeline, subject: str, heading: str) -> Iterator[str]:
+    """Neighbouring releases that did the same share a row. A row never spans an untested release."""
+    gaps = [release_order(release) for release in timeline.untested]
+
+    def likeness(result: Result) -> tuple[object, ...]:
+        passed = sum(gap < release_order(result.cell.release) for gap in gaps)
+        # Of a hang or a number, the details differ from run to run.
+        detail = "" if result.detail.startswith("hangs") else re.sub(r"\d[\d.]*", "", result.detail)
+        return (
+            passed,
+            _minor(result),
+            result.outcome,
+            result.symptom,
+            detail,
+            result.value,
+            result.cell.is_published or result.key,
+        )
+
+    rows = [list(members) for _, members in groupby(timeline.results, likeness)]
+    spans = [" - ".join(dict.fromkeys((row[0].cell.release, row[-1].cell.release))) for row in rows]
+    width, outcomes = max(map(len, [subject, *spans])), max(len(row[0].outcome) for row in rows)
+    yield click.style(f"  {subject:{width}}  python  {plain(heading)}", dim=True)
+    for span, (first, *_) in zip(spans, rows, strict=True):
+        detail = first.detail or ("" if first.value is None else f"the value is {first.value:.4g}")
+        outcome = coloured(first.outcome, outcomes if detail else 0)
+        yield f"  {span:{width}}  {_minor(first):6}  {outcome}  {plain(detail)}".rstrip()
+    if gaps:
+        yield click.style(f"  not tested in between: {_listed(timeline.untested)}", dim=True)
+
+
+def _summary(summary: Summary) -> Iterator[str]:
+    repro = summary.repro
+    yield click.style(plain(f"{repro.id}: {headline(summary)}"), bold=True)
+    for timeline in summary.timelines:
+        yield ""
+        yield from table(timeline, repro.subject, series_name(timeline, summary.timelines))
+    for answer in summary.surprises[:_EXPLAINED]:
+        result = answer.result
+        wanted = Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED
+        yield ""
+        yield click.style(
+            f"  Surprise: {repro.subject} {result.cell.release} is {result.outcome}; expected {wanted}", bold=True
+        )
+        yield from _evidence(answer, summary.name)
+    if more := summary.surprises[_EXPLAINED:]:
+        yield f"\n  More surprises: {_listed([answer.result.cell.release for answer in more])}"
+    if len(summary.answers) == 1:
+        only = summary.answers[0]
+        if not summary.surprises and not only.result.outcome.decided and only.result.tail:
+            yield ""
+            yield from _evidence(only, summary.name)
+        yield from (click.style(plain(f"  relaxed: {each}"), dim=True) for each in only.result.relaxed)
+
+
+def _evidence(answer: Answer, name: str) -> Iterator[str]:
+    if tail := answer.result.tail.split("\n")[-_TAIL_LINES:] if answer.result.tail else None:
+        yield textwrap.indent(plain("\n".join(tail)), "    | ", lambda line: True)
+    if answer.log:
+        yield f"    log:    {answer.log}"
+    yield plain(f"    rerun:  {f'repro run {name} --here' if answer.result.here else answer.result.cell.command(name)}")
+
+
+def _minor(result: Result) -> str:
+    return ".".join((result.python or result.cell.series.python or "-").split(".")[:2])
+
+
+def _listed(releases: Sequence[str]) -> str:
+    return ", ".join(releases) if len(releases) <= 8 else f"{len(releases)} releases, {releases[0]} to {releases[-1]}"

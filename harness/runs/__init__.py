@@ -1,0 +1,1 @@
+"""From repros to results: plan, run and judge."""

@@ -1,0 +1,54 @@
+"""Bytecode for the modules that a trial imported, made once and shared by all environments with those wheels.
+
+A trial cannot write its own, and what it wrote could not be trusted. So a second trial compiles them, in which
+nothing of the script or its packages runs.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from harness.environments.cache import Cache
+from harness.environments.venv import Environment, link_file
+from harness.platforms.base import Limits, Platform, Trial
+from harness.platforms.stage import INSIDE
+
+
+def share_bytecode(modules: Iterable[str], environment: Environment, platform: Platform, cache: Cache) -> None:
+    tag = f"cpython-{environment.python.minor.replace('.', '')}"
+    owners: dict[str, list[Path]] = {}
+    for wheel in environment.wheels:
+        for top in os.listdir(wheel / "site"):
+            owners.setdefault(top, []).append(wheel / "site")
+    wanted: list[tuple[str, Path, Path]] = []  # the module, its bytecode in the store, and in the environment
+    for module in modules:
+        path = PurePosixPath(module)
+        site = next((each for each in owners.get(path.parts[0], ()) if (each / module).is_file()), None)
+        if site and ".." not in path.parts:
+            bytecode = path.parent / "__pycache__" / f"{path.stem}.{tag}.pyc"
+            if not (site / bytecode).with_suffix(".never").exists():
+                wanted.append((module, site / bytecode, environment.site_packages / bytecode))
+    if missing := [(module, stored) for module, stored, _ in wanted if not stored.exists()]:
+        _compile(missing, environment, platform, cache)
+    for _, stored, own in wanted:
+        if stored.exists():
+            own.parent.mkdir(exist_ok=True)
+            link_file(str(stored), str(own), copy=not platform.isolated)
+
+
+def _compile(missing: list[tuple[str, Path]], environment: Environment, platform: Platform, cache: Cache) -> None:
+    with cache.scratch() as folder:
+        (folder / "modules.txt").write_text("\n".join(module for module, _ in missing), "utf-8")
+        argv = ("compile_modules.py", environment.site_packages.relative_to(environment.root).as_posix())
+        script = (INSIDE / "compile_modules.py").read_text("utf-8")
+        if (
+            platform.run(Trial(environment, argv, script, limits=Limits(timeout=600), folder=folder, site=False)).exit
+            != 0
+        ):
+            return
+        for number, (_, stored) in enumerate(missing):
+            stored.parent.mkdir(exist_ok=True)
+            if (folder / f"{number}.pyc").exists():
+                (folder / f"{number}.pyc").replace(stored)
+            else:
+                stored.with_suffix(".never").touch()

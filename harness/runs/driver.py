@@ -1,0 +1,174 @@
+"""Answers cells: resolving, reuse, repeats and parallelism, for every command and search."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol, Self, TypeVar
+
+import msgspec
+
+from harness import interrupt
+from harness.environments.cache import Cache
+from harness.environments.environments import Environments
+from harness.environments.lock import Distribution
+from harness.environments.target import HOST_OS, Interpreter
+from harness.errors import HarnessError, InputError, Unavailable, Uninstallable
+from harness.files import write_atomically
+from harness.ledger.releases import note_releases
+from harness.ledger.result import Result
+from harness.ledger.store import Ledger
+from harness.platforms.clock import cores
+from harness.platforms.registry import Platforms
+from harness.runs.examine import Examination, runs_wanted
+from harness.runs.plan import Planned
+from harness.runs.record import log_text, record, record_failure
+from harness.runs.setup import Setup, Setups
+from harness.runs.slots import Slots
+from harness.runs.unpublished import Unpublished
+from harness.spec.cell import Cell
+from harness.spec.project import Project
+from harness.spec.repro import Repro
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Options(msgspec.Struct, frozen=True):
+    jobs: int | None = None  # the default is one for each core
+    fresh: bool = False
+    repeat: int | None = None
+    require_isolation: bool = False
+    require_platform: bool = False
+
+
+class Answer(msgspec.Struct, frozen=True):
+    repro: Repro
+    result: Result
+    stored: bool = False  # it came from the ledger
+    log: Path | None = None
+
+
+class Progress(Protocol):
+    def expect(self, cells: int) -> None: ...
+
+    def started(self, repro: Repro, cell: Cell) -> None: ...
+
+    def finished(self, answer: Answer) -> None: ...
+
+
+class Driver:
+    """Use it in a `with` block. Its methods may be called from several threads."""
+
+    def __init__(self, project: Project, options: Options | None = None, progress: Progress | None = None) -> None:
+        self.project, self.options, self.progress = project, options or Options(), progress
+        self.jobs = self.options.jobs or cores()
+        self.cache = Cache()
+        self.ledger = Ledger(project.results_dir, project.bundled_results, self.cache)
+        self.platforms = Platforms(project.matrix, self.cache, require_isolation=self.options.require_isolation)
+        self.environments = Environments(self.cache, project.matrix.packages, self._build_wheel)
+        self.index = self.environments.index
+        own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)
+        self.unpublished = Unpublished(self.environments, self.platforms.pythons.get, own)
+        self.setups = Setups(project.matrix, self.platforms, self.environments, self.unpublished)
+        self._noted: set[str] = set()
+        self._peaks: dict[str, int] = {}
+        self._guard = threading.Lock()
+
+    def __enter__(self) -> Self:
+        interrupt.requested.clear()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.cache.close()
+
+    def run(self, planned: Sequence[Planned]) -> list[Answer]:
+        if self.progress:
+            self.progress.expect(len(planned))
+        return self.map(lambda each: self.answer(each.repro, each.cell), planned)
+
+    def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """In parallel, with a thread to spare so that downloads overlap trials. Nothing is left running."""
+        pool = ThreadPoolExecutor(self.jobs + 1)
+        try:
+            return list(pool.map(function, items))
+        except BaseException:
+            interrupt.requested.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def answer(self, repro: Repro, cell: Cell, *, repeat: int | None = None, fresh: bool | None = None) -> Answer:
+        """From the ledger where it may be reused, else by running; what is new is stored. Raises only InputError."""
+        fresh = self.options.fresh if fresh is None else fresh
+        if self.progress:
+            self.progress.started(repro, cell)
+        try:
+            try:
+                setup = self.setups.of(repro, cell, retry=fresh)
+                answer = (None if fresh else self.reused(repro, cell, setup, repeat)) or self.examine(
+                    repro, cell, setup, repeat
+                )
+            except Uninstallable as error:
+                result = record_failure(repro, cell, error, dict(self.platforms.get(cell.series.platform).fingerprint))
+                answer = Answer(repro, result, not fresh and bool(self.ledger.under(repro.id, result.key)))
+            self.store(answer)
+        except InputError:
+            raise
+        except (HarnessError, OSError) as error:
+            required = self.options.require_platform and isinstance(error, Unavailable)
+            answer = Answer(repro, record_failure(repro, cell, HarnessError(str(error)) if required else error, {}))
+        if self.progress:
+            self.progress.finished(answer)
+        return answer
+
+    def reused(self, repro: Repro, cell: Cell, setup: Setup, repeat: int | None = None) -> Answer | None:
+        result = self.ledger.find(repro.id, setup.key(repro))
+        if not result or result.here or result.runs < runs_wanted(repro, repeat or self.options.repeat):
+            return None
+        if self.options.require_isolation and not result.isolated:
+            return None
+        return Answer(repro, msgspec.structs.replace(result, cell=cell, cutoff=setup.cutoff), stored=True)
+
+    def examine(self, repro: Repro, cell: Cell, setup: Setup, repeat: int | None = None) -> Answer:
+        """Run the repro and its controls on any setup, and store nothing."""
+        examination = Examination(repro, setup, self.environments, self.slots, self._peak_memory(repro))
+        finding = examination.run(runs_wanted(repro, repeat or self.options.repeat))
+        self._peaks[repro.id] = max(self._peaks[repro.id], finding.peak_memory)
+        result = record(repro, cell, setup, finding)
+        log = self.cache.root / "logs" / f"{repro.id}-{result.key}.log"
+        with suppress(OSError):  # a result is worth more than its log
+            write_atomically(log, log_text(finding.seen).encode())
+        return Answer(repro, result, log=log)
+
+    def store(self, answer: Answer) -> None:
+        repro, result = answer.repro, answer.result
+        if self.ledger.add(result) and result.cell.is_published and not result.here:
+            with self._guard:
+                if repro.subject not in self._noted:
+                    note_releases(repro.subject, self.ledger.folder, self.index.published(repro.subject))
+                    self._noted.add(repro.subject)
+
+    @cached_property
+    def _slots(self) -> Slots:
+        import psutil  # slow to import, and needless if all is stored
+
+        return Slots(self.jobs, psutil.virtual_memory().available)
+
+    @property
+    def slots(self) -> Slots:
+        with self._guard:
+            return self._slots
+
+    def _peak_memory(self, repro: Repro) -> int:
+        with self._guard:
+            if repro.id not in self._peaks:
+                self._peaks[repro.id] = max(self.ledger.peaks(repro.id), default=0)
+            return self._peaks[repro.id]
+
+    def _build_wheel(self, file: Distribution, archive: Path, python: Interpreter, folder: Path) -> Path:
+        from harness.runs.sdist import build_wheel
+
+        return build_wheel(file, archive, python, folder, self.environments, self.platforms.get(HOST_OS))

@@ -1,0 +1,147 @@
+"""All the trials of one cell (preparation, repeats, baseline, controls) and the verdict they give together."""
+
+import os
+import shutil
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import msgspec
+
+from harness.environments.environments import Environments
+from harness.environments.venv import Environment
+from harness.ledger.result import Outcome, tally
+from harness.platforms.base import Limits, Observation, Trial
+from harness.runs.bytecode import share_bytecode
+from harness.runs.judge import Verdict, describe, judge, printed_value
+from harness.runs.setup import Setup
+from harness.runs.slots import Slots
+from harness.spec.repro import Repro
+
+_MEASUREMENTS = 3  # the fewest by which noise can be told from a change
+
+
+class Finding(msgspec.Struct, frozen=True):
+    verdict: Verdict
+    seen: Observation  # of the trial that the verdict rests on
+    counts: dict[str, int] | None = None
+    baseline: float | None = None
+    seconds: float = 0  # of all its trials
+    peak_memory: int = 0
+
+
+class _Undecided(Exception):
+    def __init__(self, what: str, seen: Observation, how: str = "") -> None:
+        self.verdict, self.seen = Verdict(Outcome.OTHER, f"{what}: {how or describe(seen)}"), seen
+
+
+def runs_wanted(repro: Repro, repeat: int | None) -> int:
+    return max(repeat or repro.header.repeat, _MEASUREMENTS if repro.header.measure else 1)
+
+
+def trial_of(repro: Repro, environment: Environment, args: Sequence[str] = (), folder: Path | None = None) -> Trial:
+    header = repro.header
+    limits = Limits(header.timeout, header.memory, header.address_space, header.shared_memory, header.cpus, header.gpus)
+    files = {name: repro.path.parent / name for name in header.files}
+    return Trial(environment, (f"{repro.id}.py", *args), repro.source, files, header.env, limits, folder)
+
+
+class Examination:
+    """Used once. `memory` is what its trials are expected to take, for admission."""
+
+    def __init__(self, repro: Repro, setup: Setup, environments: Environments, slots: Slots, memory: int = 0) -> None:
+        self._repro, self._setup, self._environments, self._slots = repro, setup, environments, slots
+        self._cache, self._memory, self._stack = environments.cache, memory, ExitStack()
+        self._prepared: Path | None = None
+        self._seconds, self._peak_memory = 0.0, 0
+
+    def run(self, repeat: int, environment: Environment | None = None) -> Finding:
+        """`environment` stands in for the one that the setup's lock would give."""
+        with self._stack:
+            try:
+                finding = self._examine(repeat, environment or self._build(self._setup))
+            except _Undecided as undecided:
+                finding = Finding(undecided.verdict, undecided.seen)
+        return msgspec.structs.replace(finding, seconds=self._seconds, peak_memory=self._peak_memory)
+
+    def _examine(self, repeat: int, environment: Environment) -> Finding:
+        setup, header = self._setup, self._repro.header
+        if setup.prepare:
+            self._prepared = self._prepare(setup.prepare)
+        yardstick = self._build(setup.baseline) if setup.baseline else None
+        if header.measure:  # a first run compiles and fills the disk's cache, and must not be the one that is timed
+            for each in filter(None, (yardstick, environment)):
+                self._trial(each)
+        runs: list[tuple[Verdict, Observation]] = []
+        baselines: list[float] = []
+        for _ in range(repeat):
+            baselines += [self._baseline(yardstick)] if yardstick else []  # in turns, so that drift hits both
+            seen = self._trial(environment)
+            verdict = judge(header.symptom, seen, baselines[-1] if baselines else None)
+            first = all(verdict.outcome is not earlier.outcome for earlier, _ in runs)
+            runs.append((verdict, seen if first else Observation()))  # a thousand outputs would fill the memory
+        counts = Counter(verdict.outcome.value for verdict, _ in runs)
+        baseline = statistics.median(baselines) if baselines else None
+        if counts.keys() != {Outcome.OTHER}:
+            for name, args in header.controls.items():
+                seen = self._trial(environment, args)
+                control = judge(header.symptom, seen, baseline)
+                if control.outcome is not Outcome.CLEAN:
+                    raise _Undecided(f'the control "{name}" was not clean', seen, control.detail)
+        verdict, seen = min(runs, key=lambda run: list(Outcome).index(run[0].outcome))
+        if len(counts) > 1:
+            verdict = Verdict(Outcome.FLAKY, tally(counts))
+        values = [each.value for each, _ in runs if each.value is not None]
+        verdict = msgspec.structs.replace(verdict, value=statistics.median(values) if values else None)
+        return Finding(verdict, seen, dict(counts) if repeat > 1 else None, baseline)
+
+    def _build(self, setup: Setup) -> Environment:
+        return self._stack.enter_context(self._environments.build(setup.lock, setup.python, setup.platform))
+
+    def _baseline(self, environment: Environment) -> float:
+        assert self._repro.header.measure
+        seen = self._trial(environment)
+        value = printed_value(self._repro.header.measure, seen)
+        if seen.exit != 0 or not value or value < 0:
+            raise _Undecided("the baseline release gave no positive number", seen)
+        return value
+
+    def _prepare(self, setup: Setup) -> Path:
+        assert self._repro.header.prepare
+        args = self._repro.header.prepare.args
+
+        def make(folder: Path) -> None:
+            (folder / "work").mkdir()
+            seen = self._run(trial_of(self._repro, self._build(setup), args, folder / "work"))
+            if seen.exit != 0:
+                raise _Undecided("the preparation failed", seen)
+            for parent, folders, names in os.walk(folder):  # copying these out of a sandbox could reach the host
+                for path in (Path(parent, name) for name in (*folders, *names)):
+                    if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                        path.unlink()
+
+        name = f"prepared/{setup.key(self._repro)}"
+        self._stack.enter_context(self._cache.using([name]))
+        return self._cache.entry(name, make) / "work"
+
+    def _trial(self, environment: Environment, args: Sequence[str] = ()) -> Observation:
+        if not self._prepared:
+            return self._run(trial_of(self._repro, environment, args))
+        with self._cache.scratch() as folder:
+            shutil.copytree(self._prepared, folder, dirs_exist_ok=True)
+            return self._run(trial_of(self._repro, environment, args, folder))
+
+    def _run(self, trial: Trial) -> Observation:
+        platform, alone = self._setup.platform, bool(self._repro.header.measure)
+        with self._slots.taken(trial.limits.cpus, max(self._memory, self._peak_memory), alone=alone):
+            seen = platform.run(trial)
+            if seen.compiled and trial.environment.wheels:
+                share_bytecode(seen.compiled, trial.environment, platform, self._cache)
+        if seen.stopped == "timeout" and not seen.load_known:
+            with self._slots.taken(alone=True):
+                seen = platform.run(trial)
+        self._seconds += seen.seconds
+        self._peak_memory = max(self._peak_memory, seen.peak_memory)
+        return seen

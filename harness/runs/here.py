@@ -1,0 +1,64 @@
+"""A repro in the interpreter that the harness itself runs on, with nothing installed."""
+
+import os
+import platform
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from harness.environments.lock import Distribution, Lock, Pin
+from harness.environments.target import Interpreter, host_target
+from harness.environments.venv import Environment
+from harness.errors import Unavailable
+from harness.files import digest
+from harness.runs.driver import Answer, Driver
+from harness.runs.examine import Examination, runs_wanted
+from harness.runs.record import record, record_failure
+from harness.runs.setup import Setup
+from harness.spec.cell import Series
+from harness.spec.repro import Repro
+from harness.spec.values import in_range, is_path
+
+
+def installed() -> dict[str, str]:
+    found = reversed(list(metadata.distributions()))  # the first on the path wins
+    return dict(sorted({canonicalize_name(each.name): each.version for each in found if each.name}.items()))
+
+
+def answer_here(driver: Driver, repro: Repro, platform_name: str) -> Answer:
+    """Not stored: that is the caller's choice. It is skipped if a library or the platform is missing."""
+    versions = installed()
+    cell = Series(repro.id, platform_name).at(Version(versions.get(repro.subject, "0")).public)
+    try:
+        _check(repro, versions)
+        place = driver.setups.platform(repro, platform_name)
+        if place.fingerprint.keys() & {"via", "image"}:
+            raise Unavailable(f"this interpreter is not on the platform {platform_name}")
+    except Unavailable as error:
+        return Answer(repro, record_failure(repro, cell, error, {}))
+    python = Interpreter(platform.python_version(), os.path.realpath(sys.executable), sys.base_prefix, host_target())
+    lock = Lock(tuple(Pin(name, Distribution("", version, "")) for name, version in versions.items()))
+    setup = Setup(place, python, lock)
+    environment = Environment(Path(sys.prefix), python, in_place=tuple(filter(os.path.isdir, sys.path[1:])))
+    examination = Examination(repro, setup, driver.environments, driver.slots)
+    result = record(repro, cell, setup, examination.run(runs_wanted(repro, driver.options.repeat), environment))
+    return Answer(repro, msgspec.structs.replace(result, here=True, key=digest(result.key, "here")))
+
+
+def _check(repro: Repro, versions: dict[str, str]) -> None:
+    header = repro.header
+    needed = [Requirement(each) for each in (repro.subject, *repro.dependencies) if not is_path(each)]
+    for requirement in needed:
+        if requirement.name not in versions and (not requirement.marker or requirement.marker.evaluate()):
+            raise Unavailable(f"{requirement.name} is not installed in this interpreter")
+    if not in_range(versions[repro.subject], header.releases):
+        raise Unavailable(
+            f"{repro.subject} {versions[repro.subject]} is outside the repro's releases, {header.releases}"
+        )
+    if header.prepare or (header.measure and header.measure.baseline):
+        raise Unavailable("it needs a second environment, and none is installed here")

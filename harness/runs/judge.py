@@ -1,0 +1,142 @@
+"""From an observation to an outcome, by the rules of `docs/repros.md`. Pure."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import msgspec
+import regex
+
+from harness.errors import HarnessError
+from harness.ledger.result import Outcome
+from harness.platforms.base import Observation, Raised
+from harness.spec.header import Symptom
+
+_SEARCH_SECONDS = 5
+_STOPPED = {
+    "timeout": "still running at the timeout",
+    "memory": "passed its memory limit",
+    "disk": "passed the limit on what it may write to disk",
+    "processes": "passed the limit on processes",
+}
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    outcome: Outcome
+    detail: str = ""
+    symptom: int | None = None
+    value: float | None = None
+
+
+def judge(symptoms: Sequence[Symptom], seen: Observation, baseline: float | None = None) -> Verdict:
+    """`baseline` is the number that the baseline release printed, for a symptom that is a ratio."""
+    measure = next((each for each in symptoms if each.value), None)
+    value = printed_value(measure, seen) if measure else None
+    for number, symptom in enumerate(symptoms):
+        if (detail := _shown(symptom, seen, value, baseline)) is not None:
+            return Verdict(Outcome.REPRODUCED, detail, number, value)
+    if seen.exit != 0 or seen.raised:
+        return Verdict(Outcome.OTHER, describe(seen), value=value)
+    if not seen.complete and any(each.output for each in symptoms):
+        return Verdict(Outcome.OTHER, "it printed too much to be searched in full")
+    if measure and value is None:
+        return Verdict(Outcome.OTHER, "it printed no number where the symptom's value looks for one")
+    return Verdict(Outcome.CLEAN, value=value)
+
+
+def describe(seen: Observation) -> str:
+    """How a trial ended, in one line."""
+    if seen.raised:
+        return _headline(seen.raised[0])
+    if seen.stopped:
+        return _STOPPED[seen.stopped] + _stuck_at(seen)
+    if seen.signal:
+        return f"killed by {seen.signal}"
+    last = seen.output.rstrip().rpartition("\n")[2]
+    return _one_line(f"exit {seen.exit}: {last}" if last and seen.exit else f"exit {seen.exit}")
+
+
+def printed_value(symptom: Symptom, seen: Observation) -> float | None:
+    """The last number that the pattern finds: its first group, or all of the match."""
+    found = _search(symptom.value or "", seen.output, every=True)
+    try:
+        value = float(found[1 if found.re.groups else 0]) if found else math.nan
+    except (TypeError, ValueError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: float | None) -> str | None:
+    """The evidence in one line if every key of the symptom holds, else None."""
+    evidence = []
+    if symptom.raises or symptom.match or symptom.frame:
+        raised = next((each for each in seen.raised if _is_it(symptom, each)), None)
+        if not raised:
+            return None
+        evidence.append(_headline(raised))
+    for pattern in symptom.output:
+        if not (found := _search(pattern, seen.output)):
+            return None
+        evidence.append(_one_line(found[0]))
+    if symptom.value:
+        if value is None:
+            return None
+        compared = value / baseline if symptom.baseline and baseline else value
+        if (symptom.above is not None and compared <= symptom.above) or (
+            symptom.below is not None and compared >= symptom.below
+        ):
+            return None
+        evidence.append(f"{compared:.3g} times the baseline" if symptom.baseline else f"the value is {value:.4g}")
+    hangs = seen.stopped == "timeout"
+    if (
+        symptom.exit not in (None, seen.exit)
+        or symptom.signal not in (None, seen.signal)
+        or symptom.hangs not in (None, hangs)
+    ):
+        return None
+    return evidence[0] if evidence else f"hangs{_stuck_at(seen)}" if hangs else describe(seen)
+
+
+def _is_it(symptom: Symptom, raised: Raised) -> bool:
+    frame = (symptom.frame or "").replace("\\", "/")
+    return (
+        (not symptom.raises or any(_names(symptom.raises, each) for each in raised.classes))
+        and (not frame or any(frame in path or frame in name for path, _, name in raised.frames))
+        and (not symptom.match or bool(_search(symptom.match, raised.message)))
+    )
+
+
+def _names(written: str, actual: str) -> bool:
+    """`pkg.Error` also names `pkg.errors.Error`, since packages export their exceptions from above."""
+    package, _, name = written.rpartition(".")
+    module, _, actual_name = actual.rpartition(".")
+    return name == actual_name and (not package or f".{package}." in f".{module}.")
+
+
+def _search(pattern: str, text: str, *, every: bool = False) -> "regex.Match[str] | None":
+    """The first match, or with `every` the last."""
+    try:
+        last = None
+        for last in regex.finditer(pattern, text, regex.MULTILINE, timeout=_SEARCH_SECONDS, concurrent=True):  # noqa: B007
+            if not every:
+                break
+    except TimeoutError:
+        raise HarnessError(
+            f"the pattern {pattern!r} took more than {_SEARCH_SECONDS} s to search; simplify it"
+        ) from None
+    return last
+
+
+def _headline(raised: Raised) -> str:
+    return _one_line(f"{raised.name}: {raised.message}" if raised.message else raised.name)
+
+
+def _stuck_at(seen: Observation) -> str:
+    main_thread = seen.stack.rpartition("most recent call first")[2]  # it is listed last
+    frame = re.search(r'File "(?:.*[/\\])?(.*)", line (\d+) in (.*)', main_thread)
+    return f" in {frame[3]} ({frame[1]}:{frame[2]})" if frame else ""
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text[:2000].split())
+    return line if len(line) <= 200 else f"{line[:197]}..."

@@ -1,0 +1,95 @@
+"""Which cells a command means."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from itertools import product
+
+import msgspec
+
+from harness.environments.index import Index
+from harness.environments.target import HOST_OS
+from harness.errors import InputError, nearest
+from harness.ledger.timeline import release_order
+from harness.spec import selection
+from harness.spec.cell import Cell, Series
+from harness.spec.matrix import Matrix, Suite
+from harness.spec.repro import Repro
+
+MAX_CELLS = 100_000
+
+
+class Planned(msgspec.Struct, frozen=True):
+    repro: Repro
+    cell: Cell
+
+
+def plan(
+    repros: Sequence[Repro], parts: Iterable[Suite], matrix: Matrix, index: Index, with_: Sequence[str] = ()
+) -> list[Planned]:
+    """The cells of each part of a suite. `with_` are requirements added to them all."""
+    cells: dict[Cell, Repro] = {}
+    for part in parts:
+        companions = [
+            [f"{name}=={version}" for version in choose(name, terms, index)] for name, terms in part.with_.items()
+        ]
+        for repro in filter(lambda each: _belongs(each, part), repros):
+            header = repro.header
+            for platform, python, as_of, *pins in product(
+                part.platforms or [default_platform(repro, matrix)],
+                part.python or ["auto"],
+                part.as_of or [header.as_of],
+                *companions,
+            ):
+                series = Series(
+                    repro.id, platform, None if python == "auto" else python, tuple(sorted({*pins, *with_})), as_of
+                )
+                for release in choose(repro.subject, part.releases, index, header.releases, header.reported):
+                    cells[series.at(release)] = repro
+                if len(cells) > MAX_CELLS:
+                    raise InputError(f"the plan has more than the limit of {MAX_CELLS} cells; narrow it")
+    return [Planned(repro, cell) for cell, repro in cells.items()]
+
+
+def choose(
+    package: str, terms: Sequence[str], index: Index, within: str = "", reported: str | None = None
+) -> list[str]:
+    """The releases that a selection means, spelt as on the index. See `spec.selection`."""
+    joined = ",".join(terms)
+    chosen = selection.select(joined, index.published(package), within, reported)
+    named = [index.release(package, each).version for each in selection.named(joined, reported)]
+    return sorted({*chosen, *named}, key=release_order)
+
+
+def suite_parts(matrix: Matrix, name: str | None, overrides: Suite, ids: Iterable[str]) -> list[Suite]:
+    """A named suite, or everything, with what the command line gives in place of the suite's own choices."""
+    if name is None:
+        parts = [overrides]
+    elif name not in matrix.suites:
+        raise InputError(f'matrix.yaml has no suite "{name}"{nearest(name, matrix.suites)}')
+    else:
+        given = {key: value for key, value in msgspec.structs.asdict(overrides).items() if value}
+        parts = [msgspec.structs.replace(part, **given) for part in matrix.suites[name]]
+    ids = list(ids)
+    for part in parts:
+        for platform in set(part.platforms) - matrix.platforms.keys():
+            raise InputError(f'unknown platform "{platform}"{nearest(platform, matrix.platforms)}')
+        for pattern in part.repros:
+            if not any(fnmatchcase(each, pattern) for each in ids):
+                raise InputError(
+                    f'matrix.yaml: the suite "{name}" names no repro with "{pattern}"{nearest(pattern, ids)}'
+                )
+    return parts
+
+
+def default_platform(repro: Repro, matrix: Matrix) -> str:
+    """The host; but where it lacks what the repro needs, or the bug is expected only elsewhere, that place."""
+    affected = repro.header.affected or ()
+    elsewhere = {entry.platform for entry in affected} if all(entry.platform for entry in affected) else set()
+    able = [name for name in (HOST_OS, *matrix.platforms) if matrix.labels(name).issuperset(repro.header.needs)]
+    return next((name for name in able if matrix.labels(name) & elsewhere), able[0] if able else HOST_OS)
+
+
+def _belongs(repro: Repro, part: Suite) -> bool:
+    return (not part.repros or any(fnmatchcase(repro.id, pattern) for pattern in part.repros)) and (
+        not part.subjects or repro.subject in part.subjects
+    )

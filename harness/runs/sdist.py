@@ -1,0 +1,80 @@
+"""Building a wheel from source. That runs a stranger's code, so it is a trial like any other."""
+
+import shutil
+import tarfile
+import tomllib
+import zipfile
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from harness.environments import era
+from harness.environments.environments import Environments
+from harness.environments.lock import Distribution, Request
+from harness.environments.target import Interpreter
+from harness.errors import HarnessError, Uninstallable
+from harness.platforms.base import Limits, Platform, Trial
+from harness.platforms.stage import INSIDE, read_untrusted
+from harness.runs.judge import describe
+
+_LIMITS = Limits(timeout=1200)
+_LEGACY = {"requires": ["setuptools>=40.8", "wheel"], "build-backend": "setuptools.build_meta:__legacy__"}
+_FIRST_BACKEND = datetime(2019, 3, 1, tzinfo=UTC)  # setuptools could not be called this way before
+
+
+def build_wheel(
+    file: Distribution, archive: Path, target: Interpreter, folder: Path, environments: Environments, host: Platform
+) -> Path:
+    """With the build tools of the sdist's own time, since today's often reject it; or of the Python's, if later."""
+    python = host.python(target.minor)
+    cutoff = file.uploaded and max(file.uploaded, _FIRST_BACKEND, era.released(python.minor))
+    system = _build_system(_extract(archive, file.filename, folder), file.filename)
+    backend = (system["build-backend"], *system.get("backend-path", ()))
+    script = (INSIDE / "build_wheel.py").read_text("utf-8")
+
+    def call(step: str, requires: Sequence[str]) -> None:
+        lock = environments.resolve(Request(tuple(requires), python, cutoff))
+        with environments.build(lock, python, host) as environment:
+            argv = ("build_wheel.py", step, *map(str, backend))
+            seen = host.run(Trial(environment, argv, script, limits=_LIMITS, folder=folder))
+        if seen.stopped or seen.signal or "No space left on device" in seen.output:
+            raise HarnessError(f"building {file.filename} did not finish: {describe(seen)}")
+        if seen.exit:
+            raise Uninstallable(f"{file.filename} does not build: {describe(seen)}\n{seen.output[-3000:]}")
+
+    requires = list(system["requires"])
+    call("requires", requires)  # `setup_requires` comes back here, and so is dated like the rest
+    call("wheel", [*requires, *read_untrusted(folder / "out" / "requires.txt").decode().splitlines()])
+    wheel = next((path for path in (folder / "out").glob("*.whl") if not path.is_symlink()), None)
+    if not wheel:
+        raise Uninstallable(f"{file.filename} does not build: its backend made no wheel")
+    with zipfile.ZipFile(wheel) as built:
+        if target.target != python.target and any(
+            name.endswith((".so", ".pyd", ".dylib")) for name in built.namelist()
+        ):
+            raise Uninstallable(f"{file.filename} has to be compiled, which is done only for the host")
+    return wheel
+
+
+def _extract(archive: Path, filename: str, folder: Path) -> Path:
+    unpacked = folder / "unpacked"
+    try:
+        if filename.endswith(".zip"):
+            shutil.unpack_archive(archive, unpacked, "zip")
+        else:
+            with tarfile.open(archive) as tar:
+                tar.extractall(unpacked, filter="data")
+    except (tarfile.TarError, shutil.ReadError, EOFError) as error:
+        raise Uninstallable(f"{filename} cannot be unpacked: {error}") from None
+    top = list(unpacked.iterdir())
+    return (top[0] if len(top) == 1 and top[0].is_dir() else unpacked).rename(folder / "source")
+
+
+def _build_system(source: Path, filename: str) -> dict[str, Sequence[str]]:
+    try:
+        declared = tomllib.loads(read_untrusted(source / "pyproject.toml").decode()).get("build-system", {})
+    except ValueError as error:
+        raise Uninstallable(f"{filename} does not build: its pyproject.toml is invalid: {error}") from None
+    if "build-backend" in declared:
+        return {"requires": [], **declared}
+    return {**_LEGACY, "requires": [*_LEGACY["requires"], *declared.get("requires", ())]}

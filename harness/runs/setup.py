@@ -1,0 +1,178 @@
+"""From a cell to its platform, Python and lock."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from packaging.requirements import Requirement
+
+from harness.environments import era
+from harness.environments.environments import Environments
+from harness.environments.index import NO_DATES, Release
+from harness.environments.lock import Lock, Pin, Request
+from harness.environments.offer import best_file
+from harness.environments.target import Interpreter, Target, host_target
+from harness.errors import HarnessError, Unavailable, Uninstallable
+from harness.files import digest
+from harness.platforms.base import Platform
+from harness.platforms.clock import cores
+from harness.platforms.registry import Platforms
+from harness.runs.unpublished import Unpublished
+from harness.spec.cell import Cell
+from harness.spec.matrix import Matrix, Package
+from harness.spec.repro import Repro
+from harness.spec.values import in_range, is_path
+
+_PYTHONS_TRIED = 3
+
+
+class Setup(msgspec.Struct, frozen=True):
+    platform: Platform
+    python: Interpreter
+    lock: Lock
+    cutoff: datetime | None = None
+    prepare: "Setup | None" = None  # where the script runs first, for a repro with `prepare`
+    baseline: "Setup | None" = None  # what a measured number is compared with
+
+    def key(self, repro: Repro) -> str:
+        others = [each and each.key(repro) for each in (self.prepare, self.baseline)]
+        return digest(repro.hash, str(self.lock), self.python.version, dict(self.platform.fingerprint), others)
+
+
+class Setups:
+    def __init__(
+        self, matrix: Matrix, platforms: Platforms, environments: Environments, unpublished: Unpublished
+    ) -> None:
+        self._matrix, self._platforms, self._environments, self._unpublished = (
+            matrix,
+            platforms,
+            environments,
+            unpublished,
+        )
+
+    def platform(self, repro: Repro, name: str) -> Platform:
+        self._platforms.spec(name)
+        if missing := set(repro.header.needs) - self._matrix.labels(name):
+            raise Unavailable(f"it needs {', '.join(sorted(missing))}, which the platform {name} does not have")
+        if repro.header.cpus > cores():
+            raise Unavailable(f"it needs {repro.header.cpus} CPUs, and this machine has {cores()}")
+        return self._platforms.get(name)
+
+    def of(self, repro: Repro, cell: Cell, *, retry: bool = False) -> Setup:
+        """Raises Unavailable or Uninstallable. `retry` does not take an earlier Uninstallable for an answer."""
+        return self._completed(repro, cell, self._resolved(repro, cell, retry), retry)
+
+    def locked(self, repro: Repro, cell: Cell, python: str, versions: Mapping[str, str]) -> Setup:
+        """With exactly these packages in place of the cell's own."""
+        platform = self.platform(repro, cell.series.platform)
+        interpreter = platform.python(python)
+        local = tuple(pin for pin in self._requirements(repro, cell)[1] if pin.name in versions)
+        return self._completed(
+            repro, cell, Setup(platform, interpreter, self._environments.pinned(versions, interpreter, local))
+        )
+
+    def request(self, repro: Repro, cell: Cell, python: Interpreter) -> Request:
+        requirements, local = self._requirements(repro, cell)
+        unheld = sorted({repro.subject, *(Requirement(each).name for each in cell.series.with_ if _is_pin(each))})
+        constraints = self._platforms.get(cell.series.platform).constraints
+        constraints = tuple(each for each in constraints if Requirement(each).name != repro.subject)
+        return Request(requirements, python, self.cutoff(repro, cell), constraints, tuple(unheld), local)
+
+    def cutoff(self, repro: Repro, cell: Cell) -> datetime | None:
+        as_of = cell.series.as_of
+        if as_of == "today" or (as_of == "release" and not cell.is_published):
+            return None
+        if as_of != "release":  # all of that day
+            return datetime.fromisoformat(as_of).replace(tzinfo=UTC) + timedelta(days=1)
+        release = self._release(repro, cell)
+        if not release.date and not release.linked:
+            raise HarnessError(NO_DATES.format(name=repro.subject))
+        return release.date and release.date + timedelta(days=1)
+
+    def pythons(self, repro: Repro, cell: Cell) -> list[str]:
+        """The one requested, else those that the release installs on, the one of its time first."""
+        if cell.series.python:
+            return [cell.series.python]
+        amendments = self._matrix.packages.get(repro.subject, Package()).amend
+        version = cell.release.partition("@")[0]
+        ranges = [repro.requires_python, *(each.python for each in amendments if in_range(version, each.releases))]
+        allowed = [
+            minor
+            for minor in era.pythons_for(self.cutoff(repro, cell))
+            if all(_admits(each, minor) for each in ranges) and minor in (self._matrix.python or [minor])
+        ]
+        system = self._platforms.spec(cell.series.platform).os
+        target = host_target() if system == host_target().os else Target(system, host_target().arch, "glibc 2.39")
+        release = self._release(repro, cell)
+        files = {minor: best_file(release, Interpreter(f"{minor}.99", "", "", target)) for minor in allowed}
+        wheels = [minor for minor, file in files.items() if file and file.is_wheel]
+        return wheels or [minor for minor, file in files.items() if file]
+
+    def _resolved(self, repro: Repro, cell: Cell, retry: bool) -> Setup:
+        platform = self.platform(repro, cell.series.platform)
+        failures: list[tuple[str, Uninstallable | Unavailable]] = []
+        for minor in self.pythons(repro, cell)[:_PYTHONS_TRIED]:
+            try:
+                if not _admits(repro.requires_python, minor):
+                    raise Uninstallable(f"the script needs Python {repro.requires_python}")
+                python = platform.python(minor)
+                request = self.request(repro, cell, python)
+                if any(
+                    pin.file.is_wheel and not best_file(Release("", None, (pin.file,)), python) for pin in request.local
+                ):
+                    raise Uninstallable(f"a wheel that was given by path does not fit Python {python.minor} here")
+                lock = self._environments.resolve(request, retry=retry)
+            except (Uninstallable, Unavailable) as error:
+                failures.append((minor, error))
+                continue
+            passed = [f"not on Python {other}: {str(error).splitlines()[0][:200]}" for other, error in failures]
+            return Setup(platform, python, Lock(lock.pins, (*passed, *lock.relaxed)), request.cutoff)
+        if failures:  # an absent Python might have worked, so that is no proof of Uninstallable
+            raise next((error for _, error in failures if isinstance(error, Unavailable)), failures[0][1])
+        raise Uninstallable(
+            f"{repro.subject} {cell.release} has no file for this platform and a Python that the script allows"
+        )
+
+    def _completed(self, repro: Repro, cell: Cell, setup: Setup, retry: bool = False) -> Setup:
+        def other(release: str | None, python: str | None) -> Setup:
+            spelt = self._environments.index.release(repro.subject, release).version if release else cell.release
+            series = msgspec.structs.replace(cell.series, python=python, with_=(), as_of="release")
+            return self._resolved(repro, series.at(spelt), retry)
+
+        prepare, measure = repro.header.prepare, repro.header.measure
+        return msgspec.structs.replace(
+            setup,
+            prepare=other(prepare.release, prepare.python) if prepare else None,
+            baseline=other(measure.baseline, cell.series.python) if measure and measure.baseline else None,
+        )
+
+    def _release(self, repro: Repro, cell: Cell) -> Release:
+        if cell.is_published:
+            return self._environments.index.release(repro.subject, cell.release)
+        return Release(cell.release, None, (self._unpublished.pin(cell.release).file,))
+
+    def _requirements(self, repro: Repro, cell: Cell) -> tuple[tuple[str, ...], tuple[Pin, ...]]:
+        """The cell decides the versions of the subject and of what `with` names, whatever the script asks for."""
+        local = [] if cell.is_published else [self._unpublished.pin(cell.release)]
+        varied = {repro.subject, *(Requirement(each).name for each in cell.series.with_)}
+        requirements = {f"{repro.subject}=={cell.release.partition('@')[0]}", *cell.series.with_}
+        for text in repro.dependencies:
+            if is_path(text):
+                path, extras = re.split(r"(?=\[[^/\\]*\]$|$)", text, maxsplit=1)
+                local.append(self._unpublished.dependency(Path(path)))
+                text = local[-1].name + extras
+            requirement = Requirement(text)
+            if requirement.name in varied:
+                requirement.specifier = type(requirement.specifier)()
+            requirements.add(str(requirement))
+        return tuple(sorted(requirements)), tuple(local)
+
+
+def _admits(versions: str, minor: str) -> bool:
+    return in_range(minor, versions) or (minor.count(".") == 1 and in_range(f"{minor}.99", versions))
+
+
+def _is_pin(requirement: str) -> bool:
+    return any(clause.operator in ("==", "===") for clause in Requirement(requirement).specifier)

@@ -1,0 +1,85 @@
+"""The ways of running one cell: as planned, from its stored lock, or as a shell."""
+
+import os
+import shutil
+
+import msgspec
+
+from harness.errors import InputError
+from harness.ledger.result import Result
+from harness.runs.driver import Answer, Driver
+from harness.runs.examine import trial_of
+from harness.runs.plan import choose, default_platform
+from harness.runs.setup import Setup
+from harness.runs.unpublished import is_unpublished
+from harness.spec import values
+from harness.spec.cell import Cell, Series
+from harness.spec.repro import Repro
+
+
+def series_for(
+    driver: Driver,
+    repro: Repro,
+    python: str | None = None,
+    platform: str | None = None,
+    with_: tuple[str, ...] = (),
+    as_of: str | None = None,
+) -> Series:
+    """The series that the command line means, with the repro's defaults for what it leaves out."""
+    platform = platform or default_platform(repro, driver.project.matrix)
+    driver.platforms.spec(platform)
+    return Series(repro.id, platform, python, tuple(sorted(set(with_))), as_of or repro.header.as_of)
+
+
+def release_for(driver: Driver, repro: Repro, release: str | None) -> str:
+    """`release` is a version, a wheel's path or URL, or git+REPOSITORY@REF; by default `reported`, else the newest."""
+    if release and is_unpublished(release):
+        return driver.unpublished.release(repro.subject, release)
+    try:
+        term = release if release == "latest" else values.version(release) if release else "reported"
+    except ValueError as error:
+        raise InputError(f"--release: {error}, a wheel, or git+REPOSITORY@REF") from None
+    chosen = choose(repro.subject, [term], driver.index, repro.header.releases, repro.header.reported)
+    if not chosen:
+        raise InputError(f"{repro.path}: {repro.subject} has no release in {repro.header.releases}")
+    return chosen[-1]
+
+
+def stored_result(driver: Driver, repro: Repro, cell: Cell) -> Result:
+    """The latest that has a lock, even if the script has changed since."""
+    results = [each for each in driver.ledger.read(repro.id) if each.cell == cell and each.lock and not each.here]
+    if not results:
+        raise InputError(f"no lock is stored for this cell; `{cell.command(driver.project.name_of(repro))}` stores one")
+    return max(results, key=lambda each: each.at)
+
+
+def stored_setup(driver: Driver, repro: Repro, cell: Cell) -> Setup:
+    result = stored_result(driver, repro, cell)
+    setup = driver.setups.locked(repro, cell, result.python, result.versions)
+    lock = msgspec.structs.replace(setup.lock, relaxed=result.relaxed)
+    if str(lock) != result.lock:
+        raise InputError("a package given by path has changed since this lock was stored; run without --locked")
+    return msgspec.structs.replace(setup, lock=lock, cutoff=result.cutoff)
+
+
+def replay(driver: Driver, repro: Repro, cell: Cell) -> Answer:
+    answer = driver.examine(repro, cell, stored_setup(driver, repro, cell))
+    driver.store(answer)
+    return answer
+
+
+def open_shell(driver: Driver, repro: Repro, setup: Setup) -> int:
+    """In the cell's sandbox and working folder, with the script there."""
+    windows = setup.python.target.os == "windows"
+    shell = "cmd" if windows else "bash" if shutil.which("bash", path=os.defpath) else "sh"
+    with driver.environments.build(setup.lock, setup.python, setup.platform) as environment:
+        trial = trial_of(repro, environment)
+        trial = msgspec.structs.replace(
+            trial,
+            argv=(shell, "--norc") if shell == "bash" else (shell,),
+            source=None,
+            files={**trial.files, trial.argv[0]: repro.path},
+            env={**trial.env, "PS1": "(repro) $ "},
+            interactive=True,
+        )
+        return setup.platform.run(trial).exit or 0

@@ -1,0 +1,53 @@
+"""What a set of answers says of each repro: its timelines, its surprises, and the exit status."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from harness.ledger.releases import known_releases
+from harness.ledger.result import Outcome
+from harness.ledger.store import Ledger
+from harness.ledger.timeline import Timeline, current, expected, is_surprise, timelines
+from harness.runs.driver import Answer
+from harness.spec.project import Project
+from harness.spec.repro import Repro
+
+
+class Summary(msgspec.Struct, frozen=True):
+    repro: Repro
+    answers: tuple[Answer, ...]
+    timelines: tuple[Timeline, ...]
+    surprises: tuple[Answer, ...]
+    name: str  # by which a command finds the repro: its id, or its path
+
+
+def summarise(project: Project, answers: Iterable[Answer], *, strict: bool = False) -> list[Summary]:
+    """With `strict`, as for `run`, failing in another way where the bug was expected is a surprise too."""
+    by_repro: dict[str, list[Answer]] = {}
+    for answer in answers:
+        by_repro.setdefault(answer.repro.id, []).append(answer)
+    return [_summary(project, own[0].repro, own, strict) for own in by_repro.values()]
+
+
+def from_ledger(project: Project, repro: Repro, *, tails: bool = True) -> Summary:
+    """Without the index, and without running anything."""
+    stored = Ledger(project.results_dir, project.bundled_results).read(repro.id, tails=tails)
+    return _summary(project, repro, [Answer(repro, result, stored=True) for result in current(repro, stored)], False)
+
+
+def exit_status(summaries: Sequence[Summary]) -> int:
+    outcomes = {answer.result.outcome for summary in summaries for answer in summary.answers}
+    if any(summary.surprises for summary in summaries):
+        return 1
+    return 3 if Outcome.ERROR in outcomes or not any(outcome.decided for outcome in outcomes) else 0
+
+
+def _summary(project: Project, repro: Repro, answers: Sequence[Answer], strict: bool) -> Summary:
+    def surprising(answer: Answer) -> bool:
+        result, labels = answer.result, project.matrix.labels(answer.result.cell.series.platform)
+        missed = strict and result.outcome is Outcome.OTHER and expected(repro, result, labels) is Outcome.REPRODUCED
+        return missed or is_surprise(repro, result, labels)
+
+    published = known_releases(repro.subject, project.results_dir, project.bundled_results)
+    found = timelines((answer.result for answer in answers), published)
+    return Summary(repro, tuple(answers), tuple(found), tuple(filter(surprising, answers)), project.name_of(repro))
