@@ -1,0 +1,103 @@
+"""A user's project, and the real `repro` command run in it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PYTHON = f"3.{sys.version_info.minor}"
+BODY = "import tiny\nassert tiny.work() == 42\n"
+SYMPTOM = 'raises = "TypeError"\nmatch = "the bug"'
+
+
+def script(body=BODY, header="", symptom=SYMPTOM, subject="tiny", dependencies=()):
+    """A repro's text. The defaults fit `Index.history("tiny", ...)`."""
+    toml = [
+        f"dependencies = {json.dumps(list(dependencies))}",
+        f'[tool.repro]\nsubject = "{subject}"',
+        textwrap.dedent(header).strip(),
+        f"[[tool.repro.symptom]]\n{textwrap.dedent(symptom).strip()}",
+    ]
+    block = "".join(f"# {line}\n" for part in toml if part for line in part.split("\n"))
+    return f"# /// script\n{block}# ///\n{textwrap.dedent(body)}"
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def outcomes(self):
+        return {cell["release"]: cell["outcome"] for cell in self.json["cells"]}
+
+    @property
+    def cell(self):
+        (only,) = self.json["cells"]
+        return only
+
+
+class Project:
+    def __init__(self, root, cache, index):
+        self.root, self.cache = root, cache
+        theirs = ("PIP_", "UV_", "REPRO_", "TOX_", "PYTEST_", "GIT_", "GITHUB_")
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
+        self.env |= {"PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1", "PIP_INDEX_URL": index.url, "PIP_RETRIES": "1"}
+        self.env |= {"PYTHONPATH": str(ROOT), "REPRO_CACHE_DIR": str(cache), "NO_PROXY": "127.0.0.1"}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
+        (root / "repros").mkdir(parents=True)
+        self.matrix()
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def matrix(self, text=""):
+        """Cells keep to the Python that runs the tests, so that none is fetched."""
+        return self.write("matrix.yaml", f"python: [{PYTHON}]\n{textwrap.dedent(text)}")
+
+    def add(self, id="bug", body=BODY, **parts):
+        return self.write(f"repros/{id}.py", script(body, **parts))
+
+    def empty_cache(self):
+        """In place of the one that tests share."""
+        self.cache = self.root.parent / f"cache-{os.urandom(3).hex()}"
+        self.env["REPRO_CACHE_DIR"] = str(self.cache)
+
+    def start(self, *args, env=None, **popen):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [sys.executable, "-m", "harness", *map(str, args)]
+        options = {"cwd": self.root, "env": self.env | (env or {}), "encoding": "utf-8", **pipes, **popen}
+        return subprocess.Popen(command, **options)
+
+    def repro(self, *args, status=0, input="", **start):
+        """Fails unless it exits with `status` (None: any), or if the harness itself broke."""
+        with self.start(*args, **start) as process:
+            try:
+                out, err = process.communicate(input, timeout=600)
+            finally:
+                process.kill()
+        assert "a fault in the harness" not in err and not err.startswith("Traceback"), err
+        assert status in (None, process.returncode), f"exit {process.returncode}\n{out}\n{err}"
+        return Run(process.returncode, out, err)
+
+    def ledger(self, id="bug"):
+        path = self.root / "results" / f"{id}.jsonl"
+        return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
+
+    def git(self, *args, cwd=None):
+        who = ("-c", "user.name=tests", "-c", "user.email=tests@example.invalid", "-c", "init.defaultBranch=main")
+        done = subprocess.run(["git", *who, *map(str, args)], cwd=cwd or self.root, env=self.env, capture_output=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode().strip()
