@@ -1,0 +1,1 @@
+"""Writing repros: drafting one, accepting its measured timeline, exporting one of its cells."""

@@ -1,0 +1,115 @@
+"""Write a repro's header, and change one key of an existing header in place."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+
+Value = str | int | bool | Sequence["Value"] | Mapping[str, "Value"]
+
+WIDTH = 100
+_BLOCK = re.compile(r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#.*\n)*?)# ///[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+
+
+def assignment(key: str, value: Value) -> list[str]:
+    """`key = value` as lines of TOML; a list that is too long for one gets a line per item."""
+    line = f"{key} = {_inline(value)}"
+    if len(line) + 2 <= WIDTH or isinstance(value, str) or not isinstance(value, Sequence):
+        return [line]
+    return [f"{key} = [", *(f"  {_inline(item)}," for item in value), "]"]
+
+
+def block(lines: Sequence[str]) -> str:
+    """The PEP 723 block that holds these lines of TOML."""
+    return "".join(f"# {line}".rstrip() + "\n" for line in ["/// script", *lines, "///"])
+
+
+def split_block(script: str) -> tuple[str, str]:
+    """The TOML in the script's block, empty if it has none, and the script without the block."""
+    found = _BLOCK.search(script)
+    if not found:
+        return "", script
+    toml = "".join(map(_uncomment, _lines(found["lines"])))
+    return toml, script[: found.start()] + script[found.end() :]
+
+
+def with_key(script: str, key: str, value: Value, after: Sequence[str] = ()) -> str | None:
+    """The script with `key` of [tool.repro] set, and every other character as it was.
+
+    A new key follows the last of `after` that is there. Returns None for a header whose layout
+    leaves no line to put the key on.
+    """
+    found = _BLOCK.search(script)
+    if not found:
+        return None
+    lines = _lines(found["lines"])
+    toml = [_uncomment(line) for line in lines]
+    spans = _key_spans(toml)
+    anchors = [spans[name][1] for name in after if name in spans]
+    if key not in spans and not anchors:
+        return None
+    start, end = spans.get(key) or (max(anchors), max(anchors))
+    newline = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    written = assignment(key, value)
+    if start < end:
+        *above, last = _comments("".join(toml[start:end]))
+        written = [*filter(None, map(str.strip, above)), *written[:-1], written[-1] + last]
+    lines[start:end] = [f"# {line}{newline}" for line in written]
+
+    expected = tomllib.loads("".join(toml))
+    expected["tool"]["repro"][key] = value
+    try:
+        if tomllib.loads("".join(map(_uncomment, lines))) != expected:
+            return None
+    except tomllib.TOMLDecodeError:
+        return None
+    return script[: found.start("lines")] + "".join(lines) + script[found.end("lines") :]
+
+
+def _key_spans(toml: list[str]) -> dict[str, tuple[int, int]]:
+    """The lines on which each key of [tool.repro] is assigned."""
+    spans = {}
+    start, inside = 0, False
+    for end in range(1, len(toml) + 1):
+        try:
+            statement = tomllib.loads("".join(toml[start:end]))
+        except tomllib.TOMLDecodeError:
+            continue  # The value goes on in the next line.
+        if toml[start].lstrip().startswith("["):
+            inside = statement == {"tool": {"repro": {}}}
+        elif inside:
+            spans.update(dict.fromkeys(statement, (start, end)))
+        start = end
+    return spans
+
+
+def _comments(statement: str) -> list[str]:
+    """Each line's comment with the spaces before it, or an empty string."""
+    unquoted = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|[^#"'])*?([ \t]*#.*)?""")
+    matches = (unquoted.fullmatch(line) for line in statement.splitlines())
+    return [(found and found[1]) or "" for found in matches]
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n", text)
+
+
+def _uncomment(line: str) -> str:
+    return line[2:] if line.startswith("# ") else line[1:]
+
+
+def _inline(value: Value) -> str:
+    if isinstance(value, str):
+        # A literal string spares a regex its doubled backslashes.
+        literal = bool(re.search(r'[\\"]', value)) and "'" not in value and value.isprintable()
+        return f"'{value}'" if literal else _quoted(value)
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, Sequence):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    return json.dumps(value)
+
+
+def _quoted(text: str) -> str:
+    # Every escape that JSON writes is one of TOML's; only DEL is left to do.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,56 @@
+"""Turn one run's error message into a regex that other runs will match too."""
+
+import re
+
+LONGEST = 100
+
+# Each kind of text that differs from run to run, or machine to machine, and what stands for it.
+_VOLATILE = {
+    r"\((?:[\w.]+ )?pid=[^)]*\)?": ".*",
+    r"\b0x[0-9a-fA-F]{6,}": "0x[0-9a-fA-F]+",
+    # Between quotes a path may hold spaces; so may a Windows user's name anywhere.
+    r"(?<=['\"])(?:[A-Za-z]:[\\/]|~?/[\w.-]+/)[^'\"]*(?=['\"])": ".+",
+    r"\b[A-Za-z]:[\\/](?:[^\\/:'\"]+[\\/]+)*[^\s'\",)]*": ".+",
+    r"(?<![\w/:])(?:~|/[\w.-]+)/[^\s'\",)]*": ".+",
+    r"\b\d{4}-\d\d-\d\d[T _]\d\d[:-]\d\d[:-]\d\d(?:[.,]\d+)?": ".+",
+    r"\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b": r"\S+",
+    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": r"\S+",
+    r"\b(?=[a-f]*\d)[0-9a-f]{16,}\b": r"\w+",
+    r"(?<=_)(?=[a-f]*\d)[0-9a-f]{5}_\d{5}\b": r"\w+",
+    r"(?i:(?<=pid[=: ])|(?<=pid: )|(?<=pid\(s\) )|(?<=port[=: ])|(?<=process ))\d+": r"\d+",
+}
+_ANY_VOLATILE = re.compile("|".join(f"({kind})" for kind in _VOLATILE))
+_STAND_INS = list(_VOLATILE.values())
+
+
+def pattern_for(message: str) -> str | None:
+    """A regex for the start of the message, or None where nothing in it is stable."""
+    line = next(iter(message.strip().splitlines()), "")[: 10 * LONGEST]
+    pieces: list[tuple[str, str]] = []
+    position = 0
+    for volatile in _ANY_VOLATILE.finditer(line):
+        stand_in = _STAND_INS[(volatile.lastindex or 1) - 1]
+        pieces.append((line[position : volatile.start()], stand_in))
+        position = volatile.end()
+    pieces.append((line[position:], ""))
+
+    pattern, room, stable = "", LONGEST, ""
+    for text, stand_in in pieces:
+        # Advice follows the first sentence, and is reworded more often than the sentence is.
+        end = re.search(r"(?<=[\w'\")\]]{2})\. +(?=[A-Z(])", text[20:])
+        if end or len(text) > room:
+            kept = text[: 20 + end.start()] if end else text
+            text, stand_in = kept[:room].rsplit(" ", 1)[0] if len(kept) > room else kept, ""
+        pattern += escape(text) + stand_in
+        stable += text
+        room -= len(text)
+        if not stand_in:
+            break
+    if not re.search(r"\w", stable):
+        return None
+    return re.sub(r"^(?:\.[*+]| )+|(?:(?<!\\)\.[*+]| )+$", "", pattern)
+
+
+def escape(text: str) -> str:
+    """Like re.escape, but spaces and hyphens stay readable."""
+    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
