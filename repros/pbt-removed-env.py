@@ -51,9 +51,7 @@ ray.init(num_cpus=1, include_dashboard=False, object_store_memory=100 * 2**20)
 tuner = tune.Tuner(
     PPO,
     param_space=space,
-    tune_config=tune.TuneConfig(
-        metric="training_iteration", mode="max", scheduler=scheduler, num_samples=1
-    ),
+    tune_config=tune.TuneConfig(metric="training_iteration", mode="max", scheduler=scheduler, num_samples=1),
     run_config=RunConfig(stop={"training_iteration": 1}, verbose=0),
 )
 try:
@@ -68,9 +66,6 @@ if best.error and env == REMOVED:
     assert "Humanoid" in str(best.error), best.error
     print("best hyperparameters, from a trial that failed:", best.config)
 else:
-    steps = (
-        best.metrics.get("timesteps_total")
-        or best.metrics["num_env_steps_sampled_lifetime"]
-    )
+    steps = best.metrics.get("timesteps_total") or best.metrics["num_env_steps_sampled_lifetime"]
     assert not best.error and steps >= 128, best
     print("trained for", steps, "steps")

@@ -53,6 +53,4 @@ result = trainer.train()
 
 after = result["timesteps_total"]
 assert result["training_iteration"] == 2, "the checkpoint was not restored"
-assert after == 2 * before > 0, (
-    f"{before} steps before the checkpoint, {after} an iteration later"
-)
+assert after == 2 * before > 0, f"{before} steps before the checkpoint, {after} an iteration later"

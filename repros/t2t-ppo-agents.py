@@ -43,9 +43,7 @@ open_session = tf.Session.__init__
 
 def stop_before_training(session, *args, **kwargs):
     """Exit at the first session whose graph can update a policy."""
-    updates = [
-        op for op in tf.get_default_graph().get_operations() if "ApplyAdam" in op.type
-    ]
+    updates = [op for op in tf.get_default_graph().get_operations() if "ApplyAdam" in op.type]
     if updates:
         print("built PPO's graph, with", len(updates), "weight updates")
         sys.exit()
