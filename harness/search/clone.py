@@ -1,0 +1,113 @@
+"""A private clone of a library's repository, and `git bisect run` in it."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from harness.errors import HarnessError, InputError, nearest
+
+# What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
+_RELAY = "import sys; print('repro-step', flush=True); sys.exit(int(sys.stdin.readline() or 255))"
+_STATUS = {False: 0, True: 1, None: 125}
+_TAG = re.compile(r"(?P<prefix>.*?)[vV]?(?P<version>\d+(?:[._]\d+)*(?:[-_.]?(?:a|b|rc|post|dev)\d*)*)")
+
+
+class Commit(Struct, frozen=True):
+    id: str
+    date: str
+    subject: str
+
+
+class Clone:
+    def __init__(self, repository: str, folder: Path) -> None:
+        self.folder, self._repository = folder, repository
+        remote = not os.path.exists(repository)
+        origin = repository if remote else os.path.abspath(repository)
+        lean = ["--filter=blob:none"] if remote else []
+        try:
+            self._git("clone", "--quiet", "--no-checkout", *lean, "--", origin, ".")
+        except HarnessError as error:
+            raise InputError(f"--repo {repository} cannot be cloned: {error}") from None
+
+    def tag(self, package: str, release: str) -> str:
+        """The release's tag, however it is spelt: 1.2, v1.2.0, name-1.2, releases/1.2, rel_1_2."""
+        tags = self._git("tag", "--list").split()
+        prefixes = {tag: prefix for tag in tags if (prefix := _prefix(tag, Version(release))) is not None}
+        # A repository of several packages has tags of the same version for the others.
+        for wanted in (canonicalize_name(package), "", "release", "releases", "rel", "version"):
+            for tag, prefix in prefixes.items():
+                if prefix == wanted or (wanted and prefix.endswith(f"/{wanted}")):
+                    return tag
+        if len(prefixes) == 1:
+            return next(iter(prefixes))
+        advice = nearest(f"v{release}", tags) if tags else "; it has no tags at all, so try `git fetch --tags` there"
+        raise InputError(f"{self._repository} has no tag for {package} {release}{advice}")
+
+    def commit(self, revision: str) -> Commit:
+        return Commit(*self._git("log", "-1", "--format=%H%n%cs%n%s.", revision, "--")[:-1].split("\n", 2))
+
+    def check_out(self, commit: str) -> None:
+        self._git("checkout", "--quiet", "--force", "--detach", commit)
+        self._git("clean", "--quiet", "-dffx")
+
+    def merge_bases(self, old: str, new: str) -> list[str]:
+        try:
+            return self._git("merge-base", "--all", old, new).split()
+        except HarnessError:
+            raise InputError(f"the two tags in {self._repository} have no history in common; is it shallow?") from None
+
+    def bisect(self, old: str, new: str, changed: Callable[[str], bool | None]) -> list[str]:
+        """The commits among which is the first for which `changed` holds, newest first.
+
+        `changed` is false for `old` and true for `new`. There are several only where it gave None.
+        """
+        self._git("bisect", "start", "--no-checkout", new, old, "--")
+        command = ["git", "bisect", "run", sys.executable, "-I", "-c", _RELAY]
+        pipe, both = subprocess.PIPE, subprocess.STDOUT
+        with subprocess.Popen(command, cwd=self.folder, env=_variables(), stdin=pipe, stdout=pipe, stderr=both) as git:
+            assert git.stdin and git.stdout
+            for line in git.stdout:
+                if line.strip() == b"repro-step":
+                    git.stdin.write(b"%d\n" % _STATUS[changed(self._git("rev-parse", "BISECT_HEAD"))])
+                    git.stdin.flush()
+        left = self._git("rev-list", "--topo-order", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*").split()
+        self._git("bisect", "reset")
+        return left
+
+    def parents(self, commit: str) -> list[str]:
+        return self._git("rev-parse", f"{commit}^@").split()
+
+    def _git(self, *arguments: str) -> str:
+        try:
+            done = subprocess.run(
+                ["git", *arguments], cwd=self.folder, env=_variables(), stdin=subprocess.DEVNULL, capture_output=True
+            )
+        except FileNotFoundError:
+            raise InputError("--repo needs git, which is not on PATH") from None
+        if done.returncode:
+            raise HarnessError(f"git {arguments[0]}: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout.decode(errors="replace").strip()
+
+
+def _variables() -> dict[str, str]:
+    """Inside a git hook, these would point every command at the user's own repository."""
+    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    return {name: value for name, value in os.environ.items() if name not in elsewhere}
+
+
+def _prefix(tag: str, release: Version) -> str | None:
+    """What comes before the version, if the tag is of that release."""
+    found = _TAG.fullmatch(tag)
+    try:
+        if not found or Version(found["version"].replace("_", ".")) != release:
+            return None
+    except InvalidVersion:
+        return None
+    return canonicalize_name(found["prefix"].rstrip("-_./@"))
