@@ -9,6 +9,7 @@ from harness.errors import InputError
 from harness.reports import json
 from harness.runs.driver import Driver
 from harness.runs.plan import Planned, plan, suite_parts
+from harness.runs.shard import Shard, parse_shard
 from harness.runs.summary import summarise
 from harness.spec.cell import Series
 from harness.spec.matrix import Suite
@@ -24,6 +25,7 @@ from harness.spec.matrix import Suite
 @click.option("--platform", metavar="NAME", multiple=True, help="The default is the host.")
 @options.with_
 @click.option("--as-of", type=options.AS_OF, multiple=True, help="The default is the day after each release.")
+@click.option("--shard", type=options.Cleaned("I/N", parse_shard), help="Run part I of N; `repro merge` joins them.")
 @click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
 @options.driving
 @options.json
@@ -35,6 +37,7 @@ def command(
     platform: tuple[str, ...],
     with_: tuple[str, ...],
     as_of: tuple[str, ...],
+    shard: Shard | None,
     dry_run: bool,
     as_json: bool,
     **driving: Any,
@@ -52,7 +55,9 @@ def command(
         planned = plan(repros, parts, project.matrix, driver.index, with_)
         if not planned:
             raise InputError("the plan is empty: no release of these repros' subjects fits what was asked for")
-        if dry_run:
+        if shard:
+            planned = driver.shard(planned, shard)
+        if dry_run or not planned:  # there can be more shards than cells
             click.echo(_plan_as_json(driver, planned) if as_json else _plan_as_text(planned))
             return 0
         answers = driver.run(planned)

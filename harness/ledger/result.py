@@ -48,6 +48,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     peak_memory: int = 0
     script: str = ""  # `Repro.hash`
     key: str = ""  # equal wherever one result may stand for another
+    split: str = ""  # `Split.id`, if a shard stored it
     cutoff: datetime | None = None
     relaxed: tuple[str, ...] = ()
     lock: str = ""  # name==version, separated by spaces

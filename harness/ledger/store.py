@@ -56,10 +56,12 @@ class Ledger:
         results = self.under(repro, key)
         return combined(results) if results else None
 
-    def peaks(self, repro: str) -> list[int]:
+    def recorded(self, repros: Iterable[str]) -> list[Result]:
+        """As `read`, from memory."""
         with self._guard:
-            self.under(repro, "")
-            return [each.peak_memory for results in self._by_key[repro].values() for each in results]
+            for repro in (repros := set(repros)):
+                self.under(repro, "")
+            return [each for repro in repros for results in self._by_key[repro].values() for each in results]
 
     def add(self, result: Result) -> bool:
         """Store it, unless it says nothing that the ledger does not already say of its cell."""
@@ -75,12 +77,15 @@ class Ledger:
             self._note_latest(result)
             return True
 
+    def create(self) -> None:
+        if not self.folder.is_dir():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / ".gitattributes").write_bytes(b"*.jsonl merge=union\n*.txt merge=union\n")
+
     def append(self, repro: str, lines: Sequence[bytes]) -> None:
         path = self.path(repro)
         try:
-            if not self.folder.is_dir():
-                self.folder.mkdir(parents=True, exist_ok=True)
-                (self.folder / ".gitattributes").write_bytes(b"*.jsonl merge=union\n*.txt merge=union\n")
+            self.create()
             with self._cache.locked(str(path.resolve())), path.open("a+b", buffering=0) as file:
                 size = file.seek(0, os.SEEK_END)
                 file.seek(max(size - 1, 0))

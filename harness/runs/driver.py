@@ -1,5 +1,6 @@
 """Answers cells: resolving, reuse, repeats and parallelism, for every command and search."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -26,12 +27,14 @@ from harness.runs.examine import Examination, runs_wanted
 from harness.runs.plan import Planned
 from harness.runs.record import log_text, record, record_failure
 from harness.runs.setup import Setup, Setups
+from harness.runs.shard import Shard, longest_first, split
 from harness.runs.slots import Slots
 from harness.runs.unpublished import Unpublished
 from harness.spec.cell import Cell
 from harness.spec.project import Project
 from harness.spec.repro import Repro
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 U = TypeVar("U")
 
@@ -73,6 +76,7 @@ class Driver:
         own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)
         self.unpublished = Unpublished(self.environments, self.platforms.pythons.get, own)
         self.setups = Setups(project.matrix, self.platforms, self.environments, self.unpublished)
+        self._split = ""
         self._noted: set[str] = set()
         self._peaks: dict[str, int] = {}
         self._guard = threading.Lock()
@@ -87,7 +91,19 @@ class Driver:
     def run(self, planned: Sequence[Planned]) -> list[Answer]:
         if self.progress:
             self.progress.expect(len(planned))
-        return self.map(lambda each: self.answer(each.repro, each.cell), planned)
+        ordered = longest_first(planned, self.ledger.recorded(each.repro.id for each in planned))
+        answers = dict(self.map(lambda each: (each.cell, self.answer(each.repro, each.cell)), ordered))
+        return [answers[each.cell] for each in planned]
+
+    def shard(self, planned: Sequence[Planned], shard: Shard) -> list[Planned]:
+        """This machine's part of a plan. What is stored from now on is marked as that split's."""
+        recorded = self.ledger.recorded(each.repro.id for each in planned)
+        divided = split(planned, shard.count, recorded, fresh=self.options.fresh)
+        self._split, own = divided.id, divided.shards[shard.number - 1]
+        log.info(
+            "shard %d/%d of split %s: %d of %d cells", shard.number, shard.count, divided.id, len(own), len(planned)
+        )
+        return own
 
     def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
         """In parallel, with a thread to spare so that downloads overlap trials. Nothing is left running."""
@@ -138,13 +154,13 @@ class Driver:
         finding = examination.run(runs_wanted(repro, repeat or self.options.repeat))
         self._peaks[repro.id] = max(self._peaks[repro.id], finding.peak_memory)
         result = record(repro, cell, setup, finding)
-        log = self.cache.root / "logs" / f"{repro.id}-{result.key}.log"
+        path = self.cache.root / "logs" / f"{repro.id}-{result.key}.log"
         with suppress(OSError):  # a result is worth more than its log
-            write_atomically(log, log_text(finding.seen).encode())
-        return Answer(repro, result, log=log)
+            write_atomically(path, log_text(finding.seen).encode())
+        return Answer(repro, result, log=path)
 
     def store(self, answer: Answer) -> None:
-        repro, result = answer.repro, answer.result
+        repro, result = answer.repro, msgspec.structs.replace(answer.result, split=self._split)
         if self.ledger.add(result) and result.cell.is_published and not result.here:
             with self._guard:
                 if repro.subject not in self._noted:
@@ -165,7 +181,7 @@ class Driver:
     def _peak_memory(self, repro: Repro) -> int:
         with self._guard:
             if repro.id not in self._peaks:
-                self._peaks[repro.id] = max(self.ledger.peaks(repro.id), default=0)
+                self._peaks[repro.id] = max((each.peak_memory for each in self.ledger.recorded([repro.id])), default=0)
             return self._peaks[repro.id]
 
     def _build_wheel(self, file: Distribution, archive: Path, python: Interpreter, folder: Path) -> Path:
