@@ -2,6 +2,11 @@
 
 platforms:
   cuda: { accelerator: cuda }
+  debian: { build: docker/debian.Dockerfile }
+  ubuntu-20.04: { build: docker/ubuntu-20.04.Dockerfile }
+  ubuntu-24.04: { build: docker/ubuntu-24.04.Dockerfile }
+  cuda-image: { build: docker/cuda.Dockerfile, accelerator: cuda }
+  windows-image: { build: docker/windows.Dockerfile, os: windows }
 
 suites:
   smoke:

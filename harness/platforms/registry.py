@@ -40,7 +40,7 @@ class Platforms:
         return opened
 
     def _open(self, spec: PlatformSpec) -> Platform:
-        if spec.image or spec.accelerator or spec.os != HOST_OS:
+        if spec.image or spec.build or spec.accelerator or spec.os != HOST_OS:
             raise Unavailable(f"this {HOST_OS} host cannot provide it")
         return self._host()
 
