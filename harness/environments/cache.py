@@ -1,9 +1,9 @@
-"""The cache folder, kept within its budget by evicting what was least recently used."""
+"""The cache folder: its entries, and the locks and leases by which processes share it."""
 
 import os
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -19,14 +19,11 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 T = TypeVar("T")
-EVICTABLE = ("environments", "wheels", "files", "prepared", "logs")
-_SIZE = ".size"
+SIZE, NEEDS = ".size", ".needs"  # in each entry: its bytes, as a line for each addition; and the entries that it links
 
 
-class Entry(msgspec.Struct, frozen=True, order=True):
-    used: float
-    size: int
-    name: str  # kind/id
+def stated_size(entry: Path) -> int:
+    return sum(map(int, (entry / SIZE).read_bytes().split()))
 
 
 def disk_use(folder: Path, *, shared: bool = True) -> int:
@@ -66,7 +63,7 @@ class Cache:
             raise InputError(f"REPRO_CACHE_BUDGET: {error}") from None
         self._own: tuple[Path, BaseFileLock] | None = None
         self._starting = threading.Lock()
-        self._grown = False
+        self.grown = 0  # bytes that this process has added
 
     def load(self, name: str, kind: type[T]) -> T | None:
         """A small value stored by `save`; None if it is absent or damaged."""
@@ -98,28 +95,40 @@ class Cache:
         finally:
             remove(folder)
 
-    def entry(self, name: str, make: Callable[[Path], object], *, shared: bool = True) -> Path:
-        """The folder `kind/id`, which appears whole or not at all. Hold it with `using` first."""
+    def entry(self, name: str, make: Callable[[Path], object], *, needs: Sequence[str] = ()) -> Path:
+        """The folder `kind/id`, which appears whole or not at all. Hold it with `using` first.
+
+        `needs` are the entries that it has hardlinks to: their files are counted there, and it is evicted with them.
+        """
         path = self.root / name
         if not path.is_dir():
             with self.locked(name):
                 if not path.is_dir():
                     with self.scratch() as scratch:
-                        (scratch / "new").mkdir()
-                        make(scratch / "new")
-                        (scratch / "new" / _SIZE).write_text(str(disk_use(scratch / "new", shared=shared)))
+                        (new := scratch / "new").mkdir()
+                        make(new)
+                        if needs:
+                            (new / NEEDS).write_text("\n".join(needs))
+                        self.count(new, disk_use(new, shared=not needs))
                         path.parent.mkdir(exist_ok=True)
-                        (scratch / "new").rename(path)
-                    self._grown = True
+                        new.rename(path)
         return path
+
+    def count(self, entry: Path, size: int) -> None:
+        """Note bytes that were added to an entry."""
+        with (entry / SIZE).open("ab") as file:
+            file.write(b"\n%d" % size)
+        self.grown += size
+
+    def hold(self, name: str) -> None:
+        """Keep an entry from eviction for as long as this process lives."""
+        self._lease([name])
 
     @contextmanager
     def using(self, names: Iterable[str]) -> Iterator[None]:
         """Keep these entries from eviction, and afterwards count them as just used, the first as the oldest."""
         names = list(names)
-        lease = self.own_folder() / f"{os.urandom(4).hex()}.lease"
-        with self.locked("eviction"):
-            lease.write_text("\n".join(names))
+        lease = self._lease(names)
         try:
             yield
         finally:
@@ -128,35 +137,16 @@ class Cache:
                     os.utime(self.root / name)
             lease.unlink(missing_ok=True)
 
-    def entries(self) -> list[Entry]:
-        """What can be evicted, the least recently used first."""
-        found = []
-        for kind in EVICTABLE:
-            for path in (self.root / kind).glob("*"):
-                with suppress(OSError, ValueError):
-                    stat = path.stat()
-                    size = int((path / _SIZE).read_text()) if path.is_dir() else stat.st_size
-                    found.append(Entry(stat.st_mtime, size, f"{kind}/{path.name}"))
-        return sorted(found)
+    def leased(self) -> set[str]:
+        """What any process is using. It cannot grow while the lock "eviction" is held."""
+        names: set[str] = set()
+        for lease in (self.root / "running").glob("*/*.lease"):
+            with suppress(OSError):
+                names.update(lease.read_text().split("\n"))
+        return names
 
-    def evict(self, budget: int | None = None) -> list[Entry]:
-        """Remove entries that nobody is using until the rest fit the budget."""
-        evicted: list[Entry] = []
-        with self.scratch() as trash, self.locked("eviction"):
-            entries = self.entries()
-            excess = sum(entry.size for entry in entries) - (self.budget if budget is None else budget)
-            held = self._leased() if excess > 0 else set()
-            for entry in entries:
-                if excess > 0 and entry.name not in held:
-                    (self.root / entry.name).rename(trash / str(len(evicted)))
-                    excess -= entry.size
-                    evicted.append(entry)
-        return evicted
-
-    def keep_to_budget(self) -> None:
-        if self._grown:
-            self._grown = False
-            self.evict()
+    def in_use_elsewhere(self) -> bool:
+        return any(folder != self.own_folder() for folder in (self.root / "running").glob("*/"))
 
     def own_folder(self) -> Path:
         """This process's scratch folders and leases. Its lock tells others that we are alive."""
@@ -191,12 +181,11 @@ class Cache:
                 dead.append(folder)
         return dead
 
-    def _leased(self) -> set[str]:
-        names: set[str] = set()
-        for lease in (self.root / "running").glob("*/*.lease"):
-            with suppress(OSError):
-                names.update(lease.read_text().split("\n"))
-        return names
+    def _lease(self, names: Iterable[str]) -> Path:
+        lease = self.own_folder() / f"{os.urandom(4).hex()}.lease"
+        with self.locked("eviction"):
+            lease.write_text("\n".join(names))
+        return lease
 
     @staticmethod
     def _lock(path: Path) -> "BaseFileLock":

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
 
 import msgspec
 
-from harness.environments.cache import Cache
+from harness.environments.budget import Budget
+from harness.environments.cache import Cache, stated_size
 from harness.environments.index import Index
 from harness.environments.lock import Lock, Pin, Request
 from harness.environments.settings import load_settings
@@ -39,7 +40,8 @@ class Environments:
     def __init__(self, cache: Cache, packages: Mapping[str, Package], build: Build) -> None:
         self.cache, self.packages = cache, packages
         self.index = Index(load_settings(), cache, packages)
-        self.store = Store(cache, self.index.http, build)
+        self.budget = Budget(cache)
+        self.store = Store(cache, self.budget, self.index.http, build)
         self._inputs = digest(_POLICY, self.index.settings.id, redact(msgspec.json.encode(packages).decode()))
 
     def resolve(self, request: Request, *, retry: bool = False) -> Lock:
@@ -71,23 +73,22 @@ class Environments:
         wheels = tuple(self.cache.root / name for name in names)
 
         def make(root: Path) -> None:
-            missing = [pin.file for pin, path in zip(lock.pins, wheels, strict=True) if not path.is_dir()]
-            with ThreadPoolExecutor(4) as pool:
-                list(pool.map(lambda file: self.store.unpacked(file, python), missing))
             platform.create_venv(python, root)
             fill(root, python, wheels, copy=not platform.isolated)
 
         name = f"environments/{digest(names, python)}"
-        with self.cache.using([name, *names]):  # an environment is evicted before the wheels that it links
+        with self.cache.using([name, *names]):
+            missing = [pin.file for pin, path in zip(lock.pins, wheels, strict=True) if not path.is_dir()]
+            with ThreadPoolExecutor(4) as pool:
+                list(pool.map(lambda file: self.store.unpacked(file, python), missing))
             if platform.isolated:
-                root = self.cache.entry(name, make, shared=False)
-                self.cache.keep_to_budget()
-                yield Environment(root, python, wheels)
+                yield Environment(self.cache.entry(name, make, needs=names), python, wheels)
             else:
-                with self.cache.scratch() as root:
+                with self.budget.room(sum(map(stated_size, wheels))), self.cache.scratch() as root:
                     make(root)
-                    self.cache.keep_to_budget()
                     yield Environment(root, python, wheels)
+        with suppress(OSError):  # a result is worth more than a tidy cache
+            self.budget.keep()
 
     def _resolve(self, request: Request) -> Lock:
         from harness.environments.resolution import Resolution  # starts uv's machinery, which cached locks do without

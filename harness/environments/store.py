@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import files, interrupt
+from harness.environments.budget import Budget
 from harness.environments.cache import Cache
 from harness.environments.http import Http, NoRanges, RemoteFile, local_path
 from harness.environments.lock import Distribution
@@ -24,8 +25,8 @@ _WORTH_RANGES = 2**20
 class Store:
     """An unpacked wheel is `site/` for site-packages, and `scripts/` and `data/` if it has any."""
 
-    def __init__(self, cache: Cache, http: Http, build: Build) -> None:
-        self._cache, self._http, self._build = cache, http, build
+    def __init__(self, cache: Cache, budget: Budget, http: Http, build: Build) -> None:
+        self._cache, self._budget, self._http, self._build = cache, budget, http, build
 
     def name(self, file: Distribution, python: Interpreter) -> str:
         """The cache entry. What an sdist builds into depends on the Python."""
@@ -33,8 +34,9 @@ class Store:
 
     def unpacked(self, file: Distribution, python: Interpreter) -> Path:
         def make(folder: Path) -> None:
-            with self._fetched(file) as path, self._cache.scratch() as scratch:
-                _unpack(path if file.is_wheel else self._build(file, path, python, scratch), file.filename, folder)
+            with self._budget.room(file.size or 0), self._fetched(file) as path, self._cache.scratch() as scratch:
+                wheel = path if file.is_wheel else self._build(file, path, python, scratch)
+                _unpack(wheel, file.filename, folder, self._budget)
 
         return self._cache.entry(self.name(file, python), make)
 
@@ -77,10 +79,10 @@ class Store:
             yield path
 
 
-def _unpack(wheel: Path, filename: str, folder: Path) -> None:
+def _unpack(wheel: Path, filename: str, folder: Path, budget: Budget) -> None:
     site = folder / "site"
     try:
-        with zipfile.ZipFile(wheel) as archive:
+        with zipfile.ZipFile(wheel) as archive, budget.room(sum(each.file_size for each in archive.infolist())):
             for member in archive.infolist():
                 interrupt.check()
                 path = archive.extract(member, site)

@@ -5,6 +5,7 @@ nothing of the script or its packages runs.
 """
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +13,8 @@ from harness.environments.cache import Cache
 from harness.environments.venv import Environment, link_file
 from harness.platforms.base import Limits, Platform, Trial
 from harness.platforms.stage import INSIDE
+
+_HALF_A_BLOCK = 2048
 
 
 def share_bytecode(modules: Iterable[str], environment: Environment, platform: Platform, cache: Cache) -> None:
@@ -46,9 +49,14 @@ def _compile(missing: list[tuple[str, Path]], environment: Environment, platform
             != 0
         ):
             return
+        added: Counter[Path] = Counter()
         for number, (_, stored) in enumerate(missing):
             stored.parent.mkdir(exist_ok=True)
             if (folder / f"{number}.pyc").exists():
+                wheel = next(each for each in stored.parents if each in environment.wheels)
+                added[wheel] += (folder / f"{number}.pyc").stat().st_size + _HALF_A_BLOCK
                 (folder / f"{number}.pyc").replace(stored)
             else:
                 stored.with_suffix(".never").touch()
+        for wheel, size in added.items():
+            cache.count(wheel, size)

@@ -85,6 +85,7 @@ class Unpublished:
                 shutil.move(scratch / filename, folder)
                 (folder / "pin.json").write_bytes(msgspec.json.encode(pin))
 
+            self._cache.hold(f"files/{pin.file.id}")
             os.utime(self._cache.entry(f"files/{pin.file.id}", keep))
         return pin
 
@@ -144,6 +145,7 @@ class Unpublished:
             file = msgspec.structs.replace(file, version=str(Version(metadata["Version"])), url=url)
             (folder / "pin.json").write_bytes(msgspec.json.encode(Pin(canonicalize_name(metadata["Name"]), file, True)))
 
+        self._cache.hold(name)
         os.utime(self._cache.entry(name, archive))
         return self.pin(content)
 
