@@ -68,6 +68,8 @@ class Clone:
 
         `changed` is false for `old` and true for `new`. There are several only where it gave None.
         """
+        if self.distance(old, new) == 1:
+            return [new]
         self._git("bisect", "start", "--no-checkout", new, old, "--")
         command = ["git", "bisect", "run", sys.executable, "-I", "-c", _RELAY]
         pipe, both = subprocess.PIPE, subprocess.STDOUT
@@ -80,6 +82,9 @@ class Clone:
         left = self._git("rev-list", "--topo-order", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*").split()
         self._git("bisect", "reset")
         return left
+
+    def distance(self, one: str, other: str) -> int:
+        return int(self._git("rev-list", "--count", f"{one}...{other}", "--"))
 
     def parents(self, commit: str) -> list[str]:
         return self._git("rev-parse", f"{commit}^@").split()

@@ -25,11 +25,16 @@ class Culprit(Struct, frozen=True):
 
 
 class Boundary(Struct, frozen=True):
-    """A clean lock and one with the bug that differ only in `culprits`, which cannot be parted."""
+    """A clean lock and one with the bug that differ only in `culprits`, which cannot be parted.
+
+    `tied` says that their requirements are why. Otherwise the locks between were undecided, and any of them may be
+    innocent.
+    """
 
     clean: Pins
     with_bug: Pins
     culprits: tuple[Culprit, ...]
+    tied: bool
 
 
 class Blame(Struct, frozen=True):
@@ -88,7 +93,7 @@ class _Search:
             culprits = self._describe(good, bad)
             waiting = [c for c in culprits if c.between and (c, bad) not in walked]
             if not waiting:
-                return Boundary(good, bad, culprits)
+                return Boundary(good, bad, culprits, tied=len(Moves(good, bad, self._catalog).groups()) == 1)
             # A package that requires the others drags them along, so its releases come first.
             leader = max(waiting, key=lambda culprit: self._requires(culprit, culprits))
             walked.add((leader, bad))
@@ -123,6 +128,8 @@ class _Search:
             if position in (0, len(pins) + 1):
                 return bad if position else good
             pin = pins[position - 1]
+            if not self._catalog.has(pin):
+                return None
             for lock in (bad, good):
                 if fits(pin, lock, self._catalog):
                     return swap(lock, pin)

@@ -4,15 +4,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Generic
 
-from harness.search.evidence import A, P, Search, Untested, likeliest
-from harness.search.repeats import Repeats, Tally
+from harness import interrupt
+from harness.search.evidence import A, Evidence, P, Search, Untested, likeliest, shows
+from harness.search.repeats import Repeats, Tally, miss_chance
 
 
 class Explorer(Generic[P]):
     """Answers searches over one kind of probe, and keeps what it learns from one to the next.
 
-    `run(probe, times)` runs a probe. `known` holds tallies from before; unless the bug is flaky,
-    those are believed without being confirmed.
+    `run(probe, times)` runs a probe, and `known` holds tallies from before. Unless the bug is flaky, a tally
+    that was stored is believed without being confirmed. With `noisy`, runs that disagree decide nothing.
     """
 
     def __init__(
@@ -21,15 +22,26 @@ class Explorer(Generic[P]):
         *,
         known: Iterable[tuple[P, Tally]] = (),
         repeat: int = 1,
+        noisy: bool = False,
         jobs: int = 1,
     ) -> None:
-        self._run, self._repeat, self._jobs = run, repeat, jobs
+        self._run, self._repeat, self._noisy, self._jobs = run, repeat, noisy, jobs
         self.tallies = dict(known)
-        self.believed = set(self.tallies)
 
     @property
     def flaky(self) -> bool:
-        return Repeats(self.tallies, self._repeat).flaky
+        return self._repeats().flaky
+
+    @property
+    def evidence(self) -> Evidence[P]:
+        return self._repeats().evidence()
+
+    def shows(self, probe: P) -> bool | None:
+        return self.answer(lambda evidence: shows(evidence, probe))
+
+    def confidence(self, with_bug: P, clean: P) -> float | None:
+        """For a flaky bug, the chance that it would have shown at `clean` if it were there as at `with_bug`."""
+        return 1 - miss_chance(self.tallies[with_bug], self.tallies[clean].clean) if self.flaky else None
 
     def answer(
         self,
@@ -47,17 +59,24 @@ class Explorer(Generic[P]):
                     if len(running) == self._jobs:
                         break
                 if not running:
-                    return search(Repeats(self.tallies, self._repeat).evidence())
+                    return search(self.evidence)
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     probe = running.pop(future)
                     self.tallies[probe] = self.tallies.get(probe, Tally()) + future.result()
+        except BaseException:
+            if running:
+                interrupt.requested.set()
+            raise
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            pool.shutdown(cancel_futures=True)
+
+    def _repeats(self) -> Repeats[P]:
+        return Repeats(self.tallies, self._repeat, self._noisy)
 
     def _wanted(
         self, search: Search[P, A], boundaries: Callable[[A], Collection[tuple[P, P]]]
     ) -> Iterator[tuple[P, int]]:
-        repeats = Repeats(self.tallies, self._repeat)
+        repeats = self._repeats()
         if unmeasured := repeats.unmeasured():
             yield from unmeasured.items()
             return
@@ -69,6 +88,4 @@ class Explorer(Generic[P]):
                 yield probe, repeats.next_runs(probe)
         else:
             for with_bug, clean in boundaries(answer):
-                for probe, times in repeats.unconfirmed(with_bug, clean).items():
-                    if repeats.flaky or probe not in self.believed:
-                        yield probe, times
+                yield from repeats.unconfirmed(with_bug, clean).items()

@@ -31,6 +31,9 @@ class Need(Struct, frozen=True):
 class Catalog(Protocol):
     """What the index knows. A search asks again on every call, so answers should be cached."""
 
+    def has(self, pin: Locked) -> bool:
+        """Whether the release is worth trying on the Python and platform in use."""
+
     def needs(self, pin: Locked) -> Sequence[Need]: ...
 
     def between(self, old: Locked, new: Locked) -> Sequence[Locked]:
@@ -77,10 +80,16 @@ def swap(pins: Pins, pin: Locked) -> Pins:
     return frozenset({**by_name(pins), pin.name: pin}.values())
 
 
+def tolerated(pins: Iterable[Locked], before: Pins, after: Pins, catalog: Catalog) -> bool:
+    """Whether all that `pins` need, and have in `before`, is in `after` too."""
+    own, other = by_name(before), by_name(after)
+    return not any(any(_broken_by(pin, own, other, catalog)) for pin in pins)
+
+
 def fits(pin: Locked, pins: Pins, catalog: Catalog) -> bool:
     """Whether `pin` can take its package's place in `pins` with no other change."""
     before, after = by_name(pins), by_name(swap(pins, pin))
-    if any(any(_broken_by(other, before, after, catalog)) for other in pins if other.name != pin.name):
+    if not tolerated((other for other in pins if other.name != pin.name), pins, swap(pins, pin), catalog):
         return False
     # What the lock overrides already may stay overridden.
     current = catalog.needs(before[pin.name]) if pin.name in before else ()

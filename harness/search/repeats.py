@@ -24,6 +24,7 @@ class Tally(Struct, frozen=True):
     reproduced: int = 0
     clean: int = 0
     undecided: int = 0
+    stored: bool = False  # some of them are from an earlier command
 
     @property
     def runs(self) -> int:
@@ -34,6 +35,7 @@ class Tally(Struct, frozen=True):
             self.reproduced + other.reproduced,
             self.clean + other.clean,
             self.undecided + other.undecided,
+            self.stored or other.stored,
         )
 
 
@@ -59,7 +61,11 @@ class Repeats(Generic[P]):
     Its rate comes from the first probe that showed it.
     """
 
-    def __init__(self, tallies: Mapping[P, Tally], repeat: int) -> None:
+    def __init__(self, tallies: Mapping[P, Tally], repeat: int, noisy: bool = False) -> None:
+        if noisy:
+            tallies = {
+                p: t if t.runs in (t.reproduced, t.clean) else Tally(undecided=t.runs) for p, t in tallies.items()
+            }
         self._tallies, self._repeat = tallies, repeat
         self.flaky = repeat > 1 or any(t.reproduced and t.clean for t in tallies.values())
         with_bug = [probe for probe, tally in tallies.items() if tally.reproduced]
@@ -92,12 +98,12 @@ class Repeats(Generic[P]):
     def unconfirmed(self, with_bug: P, clean: P) -> dict[P, int]:
         """The runs still owed to a boundary: both sides again, by the rate at that very place."""
         if not self.flaky:
-            return {probe: 1 for probe in (with_bug, clean) if self._tallies[probe].runs < 2}
+            return {p: 1 for p in (with_bug, clean) if self._tallies[p].runs < 2 and not self._tallies[p].stored}
         if runs := self._owed_to_rate(with_bug):
             return {with_bug: runs}
         needed = 2 * max(self._clean_runs, clean_runs_needed(self._tallies[with_bug]))
         done = self._tallies[clean].clean
-        return {clean: min(done, needed - done)} if done < needed else {}
+        return {clean: max(min(done, needed - done), 1)} if done < needed else {}
 
     def _owed_to_rate(self, probe: P) -> int:
         tally = self._tallies[probe]

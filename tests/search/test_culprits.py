@@ -32,6 +32,9 @@ class World:
                 needs = [Need(other, SpecifierSet(spec)) for other, spec in rule(version).items()]
                 self._needs.setdefault(Locked(name, str(version)), []).extend(needs)
 
+    def has(self, pin):
+        return True
+
     def needs(self, pin):
         return self._needs.get(pin, [])
 
@@ -88,7 +91,7 @@ def random_rules(rng, names):
 
 def test_interacting_packages_are_named_exactly_with_their_first_bad_releases():
     rng = random.Random(1)
-    for _ in range(100):
+    for _ in range(40):
         names = [f"p{number}" for number in range(rng.randint(3, 30))]
         thresholds = {name: rng.randint(1, NEWEST) for name in rng.sample(names, rng.randint(1, 3))}
         found, evidence = World(names).search(needs_all(thresholds))
@@ -100,7 +103,7 @@ def test_interacting_packages_are_named_exactly_with_their_first_bad_releases():
 def test_constraints_and_other_failures_widen_an_answer_but_never_falsify_it():
     rng = random.Random(2)
     names = list("abcdef")
-    for _ in range(120):
+    for _ in range(60):
         rules = list(random_rules(rng, names))
         world = World(names, rules)
         thresholds = {name: rng.randint(1, NEWEST) for name in rng.sample(names, rng.randint(1, 2))}

@@ -116,7 +116,7 @@ def test_parallel_probes_give_the_same_answer():
 
 
 def test_stored_results_are_not_run_again():
-    known = [(position, TALLIES[shown]) for position, shown in enumerate(one_window(9, 3, 2))]
+    known = [(position, TALLIES[shown] + Tally(stored=True)) for position, shown in enumerate(one_window(9, 3, 2))]
     explorer = Explorer(lambda *_: pytest.fail("ran a stored cell"), known=known)
     found = explorer.answer(lambda evidence: window(9, 3, evidence), lambda w: w.boundaries)
     assert edges(found) == [(3, 2), (4, 5)]
