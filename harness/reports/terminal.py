@@ -1,9 +1,12 @@
 """For a terminal: the answer first, then the evidence."""
 
 import re
+import shlex
 import textwrap
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import click
 
@@ -31,12 +34,19 @@ def coloured(outcome: Outcome, width: int = 0) -> str:
     return click.style(outcome.ljust(width), fg=_COLOURS.get(outcome, "yellow"))
 
 
-def table(timeline: Timeline, subject: str, heading: str) -> Iterator[str]:
+class Row(NamedTuple):
+    span: str
+    python: str
+    detail: str
+    first: Result
+
+
+def rows(timeline: Timeline) -> list[Row]:
     """Neighbouring releases that did the same share a row. A row never spans an untested release."""
     gaps = [release_order(release) for release in timeline.untested]
 
     def likeness(result: Result) -> tuple[object, ...]:
-        passed = sum(gap < release_order(result.cell.release) for gap in gaps)
+        passed = bisect_left(gaps, release_order(result.cell.release))
         # Of a hang or a number, the details differ from run to run.
         detail = "" if result.detail.startswith("hangs") else re.sub(r"\d[\d.]*", "", result.detail)
         return (
@@ -49,16 +59,25 @@ def table(timeline: Timeline, subject: str, heading: str) -> Iterator[str]:
             result.cell.is_published or result.key,
         )
 
-    rows = [list(members) for _, members in groupby(timeline.results, likeness)]
-    spans = [" - ".join(dict.fromkeys((row[0].cell.release, row[-1].cell.release))) for row in rows]
-    width, outcomes = max(map(len, [subject, *spans])), max(len(row[0].outcome) for row in rows)
-    yield click.style(f"  {subject:{width}}  python  {plain(heading)}", dim=True)
-    for span, (first, *_) in zip(spans, rows, strict=True):
+    found = []
+    for _, members in groupby(timeline.results, likeness):
+        first, *rest = members
+        span = f"{first.cell.release} - {rest[-1].cell.release}" if rest else first.cell.release
         detail = first.detail or ("" if first.value is None else f"the value is {first.value:.4g}")
+        found.append(Row(span, _minor(first), detail, first))
+    return found
+
+
+def table(timeline: Timeline, subject: str, heading: str) -> Iterator[str]:
+    found = rows(timeline)
+    width = max(len(subject), *(len(row.span) for row in found))
+    outcomes = max(len(row.first.outcome) for row in found)
+    yield click.style(f"  {subject:{width}}  python  {plain(heading)}", dim=True)
+    for span, python, detail, first in found:
         outcome = coloured(first.outcome, outcomes if detail else 0)
-        yield f"  {span:{width}}  {_minor(first):6}  {outcome}  {plain(detail)}".rstrip()
-    if gaps:
-        yield click.style(f"  not tested in between: {_listed(timeline.untested)}", dim=True)
+        yield f"  {span:{width}}  {python:6}  {outcome}  {plain(detail)}".rstrip()
+    if timeline.untested:
+        yield click.style(f"  not tested in between: {listed(timeline.untested)}", dim=True)
 
 
 def _summary(summary: Summary) -> Iterator[str]:
@@ -76,7 +95,7 @@ def _summary(summary: Summary) -> Iterator[str]:
         )
         yield from _evidence(answer, summary.name)
     if more := summary.surprises[_EXPLAINED:]:
-        yield f"\n  More surprises: {_listed([answer.result.cell.release for answer in more])}"
+        yield f"\n  More surprises: {listed([answer.result.cell.release for answer in more])}"
     if len(summary.answers) == 1:
         only = summary.answers[0]
         if not summary.surprises and not only.result.outcome.decided and only.result.tail:
@@ -90,12 +109,16 @@ def _evidence(answer: Answer, name: str) -> Iterator[str]:
         yield textwrap.indent(plain("\n".join(tail)), "    | ", lambda line: True)
     if answer.log:
         yield f"    log:    {answer.log}"
-    yield plain(f"    rerun:  {f'repro run {name} --here' if answer.result.here else answer.result.cell.command(name)}")
+    yield plain(f"    rerun:  {rerun(answer.result, name)}")
+
+
+def rerun(result: Result, name: str) -> str:
+    return shlex.join(["repro", "run", name, "--here"]) if result.here else result.cell.command(name)
 
 
 def _minor(result: Result) -> str:
     return ".".join((result.python or result.cell.series.python or "-").split(".")[:2])
 
 
-def _listed(releases: Sequence[str]) -> str:
+def listed(releases: Sequence[str]) -> str:
     return ", ".join(releases) if len(releases) <= 8 else f"{len(releases)} releases, {releases[0]} to {releases[-1]}"
