@@ -1,0 +1,101 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+
+from harness.cli import options
+from harness.errors import InputError
+from harness.files import read_text
+from harness.reports import json, junit, markdown, terminal
+from harness.reports.news import News, Revision, news
+from harness.runs.summary import Summary, from_ledger
+from harness.spec.project import Project
+
+
+@click.command("report")
+@options.repros
+@click.option(
+    "--format", "format_", type=click.Choice(["terminal", "html", "markdown", "junit"]), help="[default: terminal]"
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="A file in place of stdout; for html a folder.  [html: site]",
+)
+@click.option("--since", metavar="REV", help="Say what is new since this git revision of the ledger.")
+@click.option(
+    "--update",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Rewrite the table of repros between the repro-report markers of a Markdown file.",
+)
+@options.results
+@options.json
+def command(
+    names: tuple[str, ...],
+    format_: str | None,
+    output: Path | None,
+    since: str | None,
+    update: Path | None,
+    results: Path | None,
+    as_json: bool,
+) -> int:
+    """Write up the stored results of repros (by default all). Nothing runs, and no index is asked."""
+    if as_json and format_:
+        raise click.UsageError("--json is a format of its own, so it does not go with --format")
+    if update and (format_ or output or since or as_json):
+        raise click.UsageError("--update goes with none of --format, --output, --since and --json")
+    if results and not results.is_dir():
+        raise InputError(f"{results}: no such folder")
+    if output and output.exists() and output.is_dir() != (format_ == "html"):
+        raise InputError(f"{output}: --output takes a {'folder for html' if format_ == 'html' else 'file'}")
+    project = Project(results=results)
+    repros = project.repros(names)
+    past = Revision(project, since) if since else None
+    summaries = (from_ledger(project, repro) for repro in repros)  # one in memory at a time
+    heading = f"New since {since}"
+
+    def news_of(summary: Summary) -> News:
+        assert past
+        return news(summary, past.results(summary.repro))
+
+    if update:
+        document = read_text(update)
+        crlf = b"\r\n" in update.read_bytes()
+        updated = markdown.with_table(document, summaries, str(update))
+        if updated != document:
+            update.write_text(updated, "utf-8", newline="\r\n" if crlf else "\n")
+    elif format_ == "html":
+        from harness.reports.html.site import write_site
+
+        click.echo(write_site(project, summaries, output or Path("site"), (heading, news_of) if past else None))
+    elif as_json or format_ == "junit":
+        chosen = (news_of(each).summary for each in summaries) if past else summaries
+        _emit([json.render(list(chosen))] if as_json else junit.render(chosen), output)
+    elif format_ == "markdown":
+        _emit([markdown.render_news(map(news_of, summaries), heading) if past else markdown.render(summaries)], output)
+    elif past:
+        _emit(_spaced(map(_news_block, map(news_of, summaries)), f"nothing is new since {since}"), output)
+    else:
+        _emit(_spaced((terminal.render([each]) for each in summaries), "no repros yet; `repro new` drafts one"), output)
+    return 0
+
+
+def _news_block(found: News) -> str:
+    lines = "".join(f"\n  {terminal.plain(line)}" for line in found.lines)
+    return lines and click.style(terminal.plain(found.summary.repro.id), bold=True) + lines
+
+
+def _spaced(blocks: Iterable[str], otherwise: str) -> Iterator[str]:
+    blocks = filter(None, blocks)
+    yield next(blocks, otherwise)
+    yield from (f"\n{block}" for block in blocks)
+
+
+def _emit(parts: Iterable[str], output: Path | None) -> None:
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+    with click.open_file(output or "-", "w", "utf-8") as file:
+        for part in parts:
+            click.echo(part, file)

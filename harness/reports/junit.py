@@ -1,0 +1,56 @@
+"""JUnit XML: a suite for each repro and a case for each cell. Only a surprise is a failure."""
+
+import re
+from collections.abc import Iterable, Iterator
+from xml.sax.saxutils import escape
+
+from harness.ledger.result import Outcome, Result
+from harness.reports.sentence import series_name
+from harness.reports.terminal import rerun
+from harness.runs.summary import Summary
+
+_ENTITIES = {'"': "&quot;"}
+_SPECIAL = re.compile('[&<>"\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]')
+
+
+def render(summaries: Iterable[Summary]) -> Iterator[str]:
+    """Line by line, since a tree of a large ledger would fill the memory."""
+    yield '<?xml version="1.0" encoding="utf-8"?>'
+    yield '<testsuites name="repro-harness">'
+    for summary in summaries:
+        yield "\n".join(_suite(summary))
+    yield "</testsuites>"
+
+
+def surprise_words(result: Result, subject: str) -> str:
+    wanted = Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED
+    return f"surprise: {subject} {result.cell.release} is {result.outcome}; expected {wanted}"
+
+
+def _suite(summary: Summary) -> Iterator[str]:
+    repro, name = summary.repro, _text(summary.repro.id)
+    places = {(each.series, each.via): _text(series_name(each, summary.timelines)) for each in summary.timelines}
+    surprising = {id(each.result) for each in summary.surprises}
+    results = [each.result for each in summary.answers]
+    skipped = sum(each.outcome is not Outcome.CLEAN and id(each) not in surprising for each in results)
+    yield (
+        f'<testsuite name="{name}" tests="{len(results)}" failures="{len(surprising)}" errors="0" '
+        f'skipped="{skipped}" time="{sum(each.seconds for each in results):.2f}">'
+    )
+    for result in results:
+        if id(result) in surprising:
+            body = _text(f"{result.tail}\n\nrerun: {rerun(result, summary.name)}".strip())
+            inside = f'<failure message="{_text(surprise_words(result, repro.subject))}">{body}</failure>'
+        elif result.outcome is Outcome.CLEAN:
+            inside = ""
+        else:
+            kind = "known bug" if result.outcome is Outcome.REPRODUCED else f"undecided ({result.outcome})"
+            inside = f'<skipped message="{kind}: {_text(result.detail)}"/>'
+        case = f"{repro.subject} {_text(result.cell.release)} ({places[result.cell.series, result.via]})"
+        yield f'<testcase classname="{name}" name="{case}" time="{result.seconds}">{inside}</testcase>'
+    yield "</testsuite>"
+
+
+def _text(words: str) -> str:
+    """XML has no way to write most control characters."""
+    return _SPECIAL.sub(lambda found: escape(found[0], _ENTITIES) if found[0] in '&<>"' else "?", words)

@@ -1,0 +1,154 @@
+"""GitHub's Markdown, for an upstream issue, a step summary or a README. Whatever a stranger wrote stays text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from harness.errors import InputError
+from harness.ledger.result import Result
+from harness.ledger.timeline import Timeline
+from harness.reports import story
+from harness.reports.news import News
+from harness.reports.sentence import change_words, series_name
+from harness.reports.terminal import listed, plain, rerun, rows
+from harness.runs.summary import Summary
+
+SUMMARY_BYTES = 1_000_000  # GitHub drops a step summary of more than 1 MiB
+START, END = "<!-- repro-report:start -->", "<!-- repro-report:end -->"
+_TABLE_HEAD = "| repro | bug | what was measured |\n|---|---|---|\n"
+
+
+def render(summaries: Iterable[Summary]) -> str:
+    """Several repros get a table of contents."""
+    parts = [(_table_row(each), "\n\n".join(section(each))) for each in summaries]
+    contents = [_TABLE_HEAD + "\n".join(row for row, _ in parts)] if len(parts) > 1 else []
+    return fitted([*contents, *(body for _, body in parts)])
+
+
+def render_news(found: Iterable[News], heading: str) -> str:
+    blocks = news_blocks(found)
+    return fitted([f"## {text(heading)}", *(blocks or ["Nothing is new."])])
+
+
+def news_blocks(found: Iterable[News]) -> list[str]:
+    return [
+        f"**{code(each.summary.repro.id)}** {text(each.summary.repro.title)}\n\n"
+        + "\n".join(f"- {text(line)}" for line in each.lines)
+        for each in found
+        if each.lines
+    ]
+
+
+def with_table(document: str, summaries: Iterable[Summary], name: str) -> str:
+    """The document, with the table of repros between its markers."""
+    found = re.search(rf"^{START}[ \t]*\n(.*?)^{END}", document, re.MULTILINE | re.DOTALL)
+    if not found:
+        raise InputError(f"{name}: put the lines {START} and {END} where the table should stand")
+    table = _TABLE_HEAD + "".join(f"{_table_row(each)}\n" for each in summaries) + "\n"
+    return document[: found.start(1)] + f"\n{table}" + document[found.end(1) :]
+
+
+def section(summary: Summary) -> Iterator[str]:
+    """Blocks, the answer first."""
+    repro, told = summary.repro, story.telling(summary.timelines)
+    yield f"## {code(repro.id)}{': ' if repro.title else ''}{text(repro.title)}"
+    for sentence, where in story.findings(summary, told):
+        yield f"**{text(sentence)}**" + (f" ({text(where)})" if where else "")
+    if summary.surprises:
+        releases = list(dict.fromkeys(each.result.cell.release for each in summary.surprises))
+        yield f"Contrary to what the repro expects: {text(repro.subject)} {text(listed(releases))}."
+    for timeline in summary.timelines:
+        yield _timeline(summary, timeline)
+    for timeline in told:
+        yield from _crossings(summary, timeline)
+    for result in story.examples(result for timeline in told for result in timeline.results):
+        yield evidence(summary, result)
+    yield folded("The script", fence(repro.source, "python"))
+
+
+def evidence(summary: Summary, result: Result) -> str:
+    blocks = [fence(result.tail)] if result.tail else []
+    blocks += ["Run it again:", fence(rerun(result, summary.name), "sh")]
+    blocks += ["Its lock:", fence(result.lock.replace(" ", "\n"))] if result.lock else []
+    blocks += [f"Relaxed: {code(each)}" for each in result.relaxed]
+    where = f"{summary.repro.subject} {result.cell.release}, Python {result.python}, {result.cell.series.platform}"
+    return folded(f"{result.outcome} on {where}", "\n\n".join(blocks))
+
+
+def fitted(blocks: Sequence[str], limit: int = SUMMARY_BYTES) -> str:
+    """Whole blocks, as many as fit."""
+    size = 200
+    for at, block in enumerate(blocks):
+        size += len(block.encode()) + 2
+        if size > limit:
+            return "\n\n".join([*blocks[:at], "The rest is left out for its length; the HTML report has it all."])
+    return "\n\n".join(blocks)
+
+
+def text(words: str) -> str:
+    """The zero-width space keeps GitHub from notifying a person or linking an issue."""
+    escaped = re.sub(r"[\\`*_\[\]<>&|~$#!]|:(?=\S)|^[-+=]|(?<=www)\.", r"\\\g<0>", " ".join(plain(words).split()))
+    return re.sub(r"@|#(?=\d)", r"\g<0>&#8203;", escaped)
+
+
+def code(words: str) -> str:
+    words = " ".join(plain(words).split())
+    ticks, gap = _ticks(words, 1), " " if "`" in words else ""
+    return f"{ticks}{gap}{words}{gap}{ticks}" if words else ""
+
+
+def fence(body: str, language: str = "text") -> str:
+    ticks = _ticks(body, 3)
+    return f"{ticks}{language}\n{plain(body).rstrip()}\n{ticks}"
+
+
+def folded(label: str, body: str) -> str:
+    label = re.sub(r"[^\w .,:;()+-]", lambda found: f"&#{ord(found[0])};", " ".join(plain(label).split()))
+    return f"<details><summary>{label}</summary>\n\n{body}\n\n</details>"
+
+
+def _ticks(body: str, least: int) -> str:
+    return "`" * max(least, max(map(len, re.findall("`+", body)), default=0) + 1)
+
+
+def _in_table(words: str) -> str:
+    """A table splits at a bar even inside code."""
+    return code(words).replace("|", "\\|")
+
+
+def _table_row(summary: Summary) -> str:
+    repro, address = summary.repro, story.source_address(summary.repro)
+    title = text(repro.title)
+    title = f"[{title or 'report'}]({quote(address, safe=':/?#=&%')})" if address else title
+    said = "<br>".join(
+        text(sentence) + (f" ({text(where)})" if where else "")
+        for sentence, where in story.findings(summary, story.telling(summary.timelines))
+    )
+    return f"| {_in_table(repro.id)} | {title} | {said} |"
+
+
+def _timeline(summary: Summary, timeline: Timeline) -> str:
+    name = series_name(timeline, summary.timelines)
+    lines = [f"| {text(summary.repro.subject)} | Python | {text(name)} | |", "|---|---|---|---|"]
+    lines += [
+        f"| {text(row.span)} | {text(row.python)} | {row.first.outcome} | {_in_table(row.detail)} |"
+        for row in rows(timeline)
+    ]
+    lines += ["", f"Not tested in between: {text(listed(timeline.untested))}."] if timeline.untested else []
+    return "\n".join(lines)
+
+
+def _crossings(summary: Summary, timeline: Timeline) -> Iterator[str]:
+    """A change may be the work of a dependency, so say which of them moved with the release."""
+    by_release = {each.cell.release: each for each in timeline.results}
+    for change in timeline.changes[:10]:
+        old, new = (
+            {**each.versions, "python": each.python} for each in (by_release[change.before], by_release[change.after])
+        )
+        moved = [
+            f"{name} {old.get(name, '(absent)')} -> {new.get(name, '(absent)')}"
+            for name in sorted(old.keys() | new.keys())
+            if old.get(name) != new.get(name)
+        ]
+        label = f"What differs between the two environments where it was {change_words(change, summary.repro.subject)}"
+        yield folded(label, fence("\n".join(moved)))

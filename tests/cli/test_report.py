@@ -1,0 +1,46 @@
+from harness.reports.markdown import END, START
+from tests.support.results import store
+
+
+def test_reports_the_ledger_offline_and_exits_0_despite_a_surprise(project, index):
+    project.add(header='affected = [">=1"]')
+    project.add("unmeasured")
+    store(project, "BBc")
+    out = project.repro("report").out
+    assert out.startswith("bug: fixed in tiny 1.2\n") and out.endswith("\n\nunmeasured: no results yet\n")
+    assert "Surprise: tiny 1.2 is clean; expected reproduced\n    | output of 1.2" in out
+    assert project.repro("report", "bug", "--format", "junit", "--output", "new/junit.xml").out == ""
+    assert 'failures="1"' in (project.root / "new/junit.xml").read_text()
+    assert index.requests == []
+
+
+def test_since_says_only_what_is_new(project):
+    project.add()
+    project.add("quiet")
+    store(project, "BB")
+    store(project, "Bc", "quiet")
+    project.git("init")
+    project.git("add", ".")
+    project.git("commit", "-m", "Before")
+    store(project, "..c")
+    project.add("added")
+    store(project, "B", "added")
+    assert project.repro("report", "--since", "HEAD").out.splitlines() == [
+        *("added", "  tiny 1.0 (linux): reproduced", ""),
+        *("bug", "  fixed in tiny 1.2 (linux)", "  tiny 1.2 (linux): clean"),
+    ]
+    run = project.repro("report", "bug", "quiet", "--since", "main", "--json", cwd=project.root / "repros")
+    assert run.outcomes == {"1.2": "clean"} and [each["repro"] for each in run.json["changes"]] == ["bug"]
+    assert '"yesterday" is not a commit' in project.repro("report", "--since", "yesterday", status=2).err
+
+
+def test_update_rewrites_only_what_is_between_the_markers(project):
+    project.add(header='title = "It breaks"\nsource = "https://example.invalid/1 (b)"')
+    store(project, "Bc")
+    readme = project.write("README.md", f"Before é\r\n{START}\r\nstale\r\n{END}\r\nAfter\r\n")
+    project.repro("report", "--update", "README.md")
+    assert readme.read_bytes().decode().split("\r\n") == [
+        *("Before é", START, "", "| repro | bug | what was measured |", "|---|---|---|"),
+        "| `bug` | [It breaks](https://example.invalid/1%20%28b%29) | Fixed in tiny 1.1 |",
+        *("", END, "After", ""),
+    ]
