@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -136,6 +137,9 @@ class Driver:
         except (HarnessError, OSError) as error:
             required = self.options.require_platform and isinstance(error, Unavailable)
             answer = Answer(repro, record_failure(repro, cell, HarnessError(str(error)) if required else error, {}))
+        except Exception as error:  # one cell's fault must not cost a sweep its other cells
+            fault = HarnessError(f"a fault in the harness: {error!r}\n{traceback.format_exc()}")
+            answer = Answer(repro, record_failure(repro, cell, fault, {}))
         if self.progress:
             self.progress.finished(answer)
         return answer

@@ -88,7 +88,7 @@ class Project:
                 out, err = process.communicate(input, timeout=600)
             finally:
                 process.kill()
-        assert "a fault in the harness" not in err and not err.startswith("Traceback"), err
+        assert "a fault in the harness" not in out + err and not err.startswith("Traceback"), out + err
         assert status in (None, process.returncode), f"exit {process.returncode}\n{out}\n{err}"
         return Run(process.returncode, out, err)
 
