@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.6,<3.8"
+# requires-python = ">=3.6"
 # dependencies = ["ray[rllib]", "torch"]
 #
 # [tool.repro]
@@ -7,9 +7,10 @@
 # source = "https://github.com/ray-project/ray/issues/4917"
 # subject = "ray"
 # reported = "0.7.2"
-# releases = ">=0.7.0,<=0.8.0"
+# releases = ">=0.6.3,<2.8"
 # affected = ["<0.7.7"]
 # timeout = 120
+# env = {RAY_USAGE_STATS_ENABLED = "0", OMP_NUM_THREADS = "1"}
 #
 # [[tool.repro.symptom]]
 # raises = "TypeError"
@@ -39,21 +40,30 @@ Workaround: leave local mode off, or debug with a synchronous trainer such as PG
 import argparse
 
 import ray
-from ray.rllib.agents.registry import get_agent_class
+
+try:
+    from ray.tune.registry import get_trainable_cls as trainer_class
+except ImportError:
+    from ray.rllib.agents.registry import get_agent_class as trainer_class
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--trainer", default="A3C")
 parser.add_argument("--no-local-mode", dest="local_mode", action="store_false")
 args = parser.parse_args()
+release = tuple(int(part) for part in ray.__version__.split(".")[:3] if part.isdigit())
 
-config = {"num_workers": 1, "use_pytorch": True, "sample_async": False}
+config = {"num_workers": 1, "sample_async": False}
+if release >= (0, 8, 6):
+    config["framework"] = "torch"
+elif release >= (0, 6, 4) or args.trainer == "A3C":  # until then, PG had only TensorFlow
+    config["use_pytorch"] = True
 if args.trainer == "A3C":
     # With no minimum time an iteration can end before it takes a step.
-    config["min_iter_time_s"] = 1
+    config["min_iter_time_s" if release < (2,) else "min_time_s_per_iteration"] = 1
     config["optimizer"] = {"grads_per_step": 2}
 
 ray.init(local_mode=args.local_mode, num_cpus=1, object_store_memory=100 * 2**20)
-trainer = get_agent_class(args.trainer)(env="CartPole-v0", config=config)
+trainer = trainer_class(args.trainer)(env="CartPole-v0", config=config)
 steps = trainer.train()["timesteps_total"]
 assert steps > 0, "the trainer took no step"
 print("trained for", steps, "steps")

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.7,<3.12"
+# requires-python = ">=3.7"
 # dependencies = ["ray[rllib]", "torch"]
 #
 # [tool.repro]
@@ -9,6 +9,7 @@
 # releases = ">=2.0.0"
 # affected = ["<2.3.0", ">=2.6.0"]
 # timeout = 300
+# env = {RAY_USAGE_STATS_ENABLED = "0", OMP_NUM_THREADS = "1"}
 #
 # [[tool.repro.symptom]]
 # exit = 0
