@@ -34,3 +34,13 @@ packages:
       - releases: ">=2.0,<2.10"
         add: [setuptools]
         reason: it imports pkg_resources without declaring setuptools
+      - releases: ">=2.0,<2.3"
+        extra: rllib
+        add: [pygame]
+        reason: the gym that it asks for imports pygame even for CartPole
+
+  tensorboardx:
+    amend:
+      - releases: "<2.5.1"
+        add: ["protobuf<3.21"]
+        reason: later protobuf releases reject its generated code
