@@ -1,7 +1,8 @@
 """Bytecode for the modules that a trial imported, made once and shared by all environments with those wheels.
 
 A trial cannot write its own, and what it wrote could not be trusted. So a second trial compiles them, in which
-nothing of the script or its packages runs.
+nothing of the script or its packages runs. What a repro imported on one release is compiled ahead on the next,
+since a script that starts several processes would otherwise compile each module in every one of them.
 """
 
 import os
@@ -11,14 +12,39 @@ from pathlib import Path, PurePosixPath
 
 from harness.environments.cache import Cache
 from harness.environments.venv import Environment, link_file
+from harness.files import digest
 from harness.platforms.base import Limits, Platform, Trial
 from harness.platforms.stage import INSIDE
 
 _HALF_A_BLOCK = 2048
 
 
+def note_imports(repro: str, modules: Iterable[str], cache: Cache) -> None:
+    """Only a hint, so two cells that note at once may lose some of each other's."""
+    cache.save(_imports(repro), sorted({*modules, *(cache.load(_imports(repro), list[str]) or ())}))
+
+
+def compile_ahead(repro: str, environment: Environment, platform: Platform, cache: Cache) -> None:
+    site, tag = environment.site_packages, _tag(environment)
+    modules = []
+    for module in cache.load(_imports(repro), list[str]) or ():
+        folder, _, name = module.rpartition("/")  # thousands of them, so without pathlib
+        if not os.path.exists(f"{site}/{folder}/__pycache__/{name[:-3]}.{tag}.pyc"):
+            modules.append(module)
+    if modules:
+        share_bytecode(modules, environment, platform, cache)
+
+
+def _imports(repro: str) -> str:
+    return f"imports/{digest(repro)}.json"
+
+
+def _tag(environment: Environment) -> str:
+    return f"cpython-{environment.python.minor.replace('.', '')}"
+
+
 def share_bytecode(modules: Iterable[str], environment: Environment, platform: Platform, cache: Cache) -> None:
-    tag = f"cpython-{environment.python.minor.replace('.', '')}"
+    tag = _tag(environment)
     owners: dict[str, list[Path]] = {}
     for wheel in environment.wheels:
         for top in os.listdir(wheel / "site"):

@@ -14,7 +14,7 @@ from harness.environments.environments import Environments
 from harness.environments.venv import Environment
 from harness.ledger.result import Outcome, tally
 from harness.platforms.base import Limits, Observation, Trial
-from harness.runs.bytecode import share_bytecode
+from harness.runs.bytecode import compile_ahead, note_imports, share_bytecode
 from harness.runs.judge import Verdict, describe, judge, printed_value
 from harness.runs.setup import Setup
 from harness.runs.slots import Slots
@@ -55,6 +55,7 @@ class Examination:
         self._repro, self._setup, self._environments, self._slots = repro, setup, environments, slots
         self._cache, self._memory, self._stack = environments.cache, memory, ExitStack()
         self._prepared: Path | None = None
+        self._warmed: set[Path] = set()
         self._seconds, self._peak_memory = 0.0, 0
 
     def run(self, repeat: int, environment: Environment | None = None) -> Finding:
@@ -136,8 +137,12 @@ class Examination:
     def _run(self, trial: Trial) -> Observation:
         platform, alone = self._setup.platform, bool(self._repro.header.measure)
         with self._slots.taken(trial.limits.cpus, max(self._memory, self._peak_memory), alone=alone):
+            if trial.environment.wheels and trial.environment.root not in self._warmed:
+                self._warmed.add(trial.environment.root)
+                compile_ahead(self._repro.id, trial.environment, platform, self._cache)
             seen = platform.run(trial)
             if seen.compiled and trial.environment.wheels:
+                note_imports(self._repro.id, seen.compiled, self._cache)
                 share_bytecode(seen.compiled, trial.environment, platform, self._cache)
         if seen.stopped == "timeout" and not seen.load_known:
             with self._slots.taken(alone=True):
