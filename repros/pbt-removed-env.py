@@ -13,7 +13,7 @@
 #
 # [[tool.repro.symptom]]
 # exit = 0
-# output = ["DeprecatedEnv", "best hyperparameters, from a trial that failed"]
+# output = ["exit 0 with the best result of a trial that failed", "DeprecatedEnv"]
 #
 # [tool.repro.controls]
 # cartpole = ["CartPole-v1"]
@@ -25,9 +25,9 @@ dies in a worker. The bug is the silence: a release is clean when that error rea
 caller.
 
 Cause: Tuner.fit() does not raise for failed trials, and when there is only one trial
-get_best_result() returns it without looking at it. With two samples it raises. The
-clean releases are an accident: they build the environment in the driver, to see whether
-it is an Atari game, and catch too narrow an error there.
+get_best_result() returns it without looking at it. With two samples it raises. That
+releases such as 2.4 are clean is an accident: they build the environment in the driver,
+to see whether it is an Atari game, and catch too narrow an error there.
 
 Workaround: check ResultGrid.errors after fit(), and use a current environment id.
 """
@@ -63,10 +63,11 @@ except Exception:
     print("the environment's error reached the caller")
     sys.exit()
 
-if best.error and env == REMOVED:
+if env == REMOVED:
     assert "Humanoid" in str(best.error), best.error
-    print("best hyperparameters, from a trial that failed:", best.config)
+    print("exit 0 with the best result of a trial that failed; its hyperparameters:", best.config)
 else:
+    assert not best.error, best.error
     steps = best.metrics.get("timesteps_total") or best.metrics["num_env_steps_sampled_lifetime"]
-    assert not best.error and steps >= 128, best
+    assert steps >= 128, best
     print("trained for", steps, "steps")
