@@ -1,18 +1,46 @@
-"""Programs from conda-forge, for machines that lack them."""
+"""Programs from conda-forge, for machines that lack them and for systems other than the host's."""
 
 import asyncio
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
+import msgspec
+
 from harness.environments.cache import Cache, remove
+from harness.environments.target import Target
 from harness.errors import HarnessError, Unavailable
 
 
+class Guest(msgspec.Struct, frozen=True):
+    """A system that is not the host, and where the prefix will be mounted in it."""
+
+    target: Target
+    mount: PurePath
+
+    @property
+    def subdir(self) -> str:
+        if self.target.os == "windows":
+            return "win-64"
+        return "linux-64" if self.target.arch == "x86_64" else f"linux-{self.target.arch}"
+
+    @property
+    def system(self) -> tuple[str, str]:
+        """As a virtual package. conda-forge builds against these two glibcs, so images can share a prefix."""
+        if self.target.os == "windows":
+            return "__win", "10"
+        return "__glibc", "2.28" if int(self.target.libc.split(".")[1]) >= 28 else "2.17"
+
+
 def install(
-    cache: Cache, name: str, specs: Sequence[str], subdir: Any = None, finish: Callable[[Path], object] | None = None
+    cache: Cache,
+    name: str,
+    specs: Sequence[str],
+    guest: Guest | None = None,
+    finish: Callable[[Path], object] | None = None,
 ) -> Path:
-    """The prefix `tools/NAME` in the cache, installed for `subdir` (the host's) unless it is there already."""
+    """The prefix `tools/NAME` in the cache, installed for the guest or else the host, unless it is there already."""
+    name = f"{name}-{guest.subdir}-{guest.system[1]}" if guest else name
     prefix = cache.root / "tools" / name
     done = prefix / ".complete"  # a prefix cannot be moved, so it is marked when whole
     if not done.exists():
@@ -20,27 +48,32 @@ def install(
             if not done.exists():
                 remove(prefix)
                 with cache.scratch() as scratch:
-                    asyncio.run(_install(specs, subdir, prefix, scratch))
+                    asyncio.run(_install(specs, guest, prefix, scratch))
                 if finish:
                     finish(prefix)
                 done.touch()
     return prefix
 
 
-async def _install(specs: Sequence[str], subdir: Any, prefix: Path, scratch: Path) -> None:
+async def _install(specs: Sequence[str], guest: Guest | None, prefix: Path, scratch: Path) -> None:
     import rattler
     from rattler.exceptions import SolverError
 
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=scratch / "repodata"),
-            platforms=[subdir, "noarch"] if subdir else None,
-            virtual_packages=None if subdir else rattler.VirtualPackage.detect(),
+    solving: dict[str, Any] = {"virtual_packages": rattler.VirtualPackage.detect()}
+    installing: dict[str, Any] = {}
+    if guest:
+        name, version = guest.system
+        system = rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
         )
-        platform = rattler.Subdir(subdir) if subdir else None
-        await rattler.install(records, prefix, scratch / "packages", platform=platform, show_progress=False)
+        solving = {"platforms": [guest.subdir, "noarch"], "virtual_packages": [system]}
+        installing = {"platform": rattler.Subdir(guest.subdir), "alternative_target_prefix": guest.mount}  # type: ignore[arg-type]
+    try:
+        gateway = rattler.Gateway(cache_dir=scratch / "repodata")
+        records = await rattler.solve(["conda-forge"], specs, gateway=gateway, **solving)
+        if guest:  # pip and its kin are of no use there, and would be linked for the host
+            records = [each for each in records if not each.noarch.python]
+        await rattler.install(records, prefix, scratch / "packages", show_progress=False, **installing)
     except SolverError:
         raise Unavailable(f"conda-forge has no {' '.join(specs)} for this system") from None
     except Exception as error:  # rattler's errors share no base class

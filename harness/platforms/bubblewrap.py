@@ -1,6 +1,5 @@
 """The Linux sandbox: loopback alone, its own pids, and none of the caller's files but those bound into it."""
 
-import logging
 import os
 import shutil
 import subprocess
@@ -8,9 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harness.environments.cache import Cache
+from harness.environments.target import HOST_OS
 from harness.errors import HarnessError, Unavailable
-
-log = logging.getLogger(__name__)
 
 _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
@@ -30,6 +28,8 @@ _NAMESPACES = (
 class Bubblewrap:
     def __init__(self, cache: Cache) -> None:
         """Raises Unavailable, with the remedy, where this machine cannot isolate."""
+        if HOST_OS != "linux":
+            raise Unavailable(f"there is no sandbox for {HOST_OS}; a platform with an image has one")
         self._program = shutil.which("bwrap") or _fetch(cache)
         self._system = [word for path in _SYSTEM for word in _as_on_host(path)]
         self._sizes = True

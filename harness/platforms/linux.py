@@ -1,6 +1,6 @@
 """A Linux host, with each trial in a sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from harness.environments.cache import Cache
@@ -9,10 +9,11 @@ from harness.environments.target import Interpreter, host_target
 from harness.environments.venv import create_posix_venv
 from harness.platforms.base import Observation, Trial
 from harness.platforms.bubblewrap import Bubblewrap
+from harness.platforms.gpus import Gpu, device_files, driver_folders, gpu_variables
+from harness.platforms.layout import POSIX, POSIX_PATH
 from harness.platforms.stage import INSIDE, Stage
 
-VENV, WORK, REPORT, LAUNCHER = (PurePosixPath("/repro", name) for name in ("env", "work", "report", "launch.py"))
-HOME, TMP = PurePosixPath("/home/repro"), PurePosixPath("/tmp")
+_LAUNCHER = POSIX.root / "launch.py"
 
 
 class Linux:
@@ -29,27 +30,32 @@ class Linux:
     def create_venv(self, python: Interpreter, root: Path) -> None:
         create_posix_venv(python, root)
 
-    def run(self, trial: Trial) -> Observation:
+    def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
         from harness.platforms.watch import watch  # psutil is slow to import
 
         environment, prefix = trial.environment, trial.environment.python.prefix
-        venv = PurePosixPath(environment.root) if environment.in_place else VENV
+        venv = PurePosixPath(environment.root) if environment.in_place else POSIX.venv
+        driver = ("/sys", *driver_folders()) if gpus else ()
         with self._cache.scratch() as scratch:
             stage = Stage(scratch, trial)
             sandbox = self._sandbox.command(
                 scratch,
                 readable={
-                    **{path: path for path in (prefix, *environment.in_place)},
+                    **{path: path for path in (prefix, *environment.in_place, *driver)},
                     str(venv): environment.root,
-                    str(LAUNCHER): INSIDE / "launch.py",
+                    str(_LAUNCHER): INSIDE / "launch.py",
                 },
-                writable={str(WORK): stage.work, str(HOME): stage.home, str(TMP): stage.tmp, str(REPORT): stage.report},
+                writable={str(inside): host for inside, host in POSIX.writable(stage).items()},
                 shared_memory=trial.limits.shared_memory,
-                extra=("--as-pid-1", "--chdir", str(WORK)),  # as pid 1, the launcher is safe from the script's signals
+                extra=(
+                    *(word for device in device_files(gpus) for word in ("--dev-bind-try", device, device)),
+                    *("--as-pid-1", "--chdir", str(POSIX.work)),  # as pid 1, the launcher is safe from the script
+                ),
             )
-            variables = stage.variables(venv, HOME, TMP, REPORT, f"{venv}/bin:/usr/local/bin:/usr/bin:/bin")
+            variables = stage.variables(venv, POSIX.home, POSIX.tmp, POSIX.report, f"{venv}/bin:{POSIX_PATH}")
+            variables |= gpu_variables(gpus)
             # Set inside, so that a repro's LD_PRELOAD cannot act on bubblewrap itself.
             inside = [word for pair in variables.items() for word in ("--setenv", *pair)]
-            watched = watch([*sandbox, *inside, *stage.command(venv / "bin/python3", LAUNCHER)], stage, {})
-            hidden = dict.fromkeys(environment.in_place, "<path>") | {prefix: "<python>", str(venv): str(VENV)}
+            watched = watch([*sandbox, *inside, *stage.command(venv / "bin/python3", _LAUNCHER)], stage, {})
+            hidden = dict.fromkeys(environment.in_place, "<path>") | {prefix: "<python>", str(venv): str(POSIX.venv)}
             return stage.observe(watched, {path: name for path, name in hidden.items() if not path.startswith("/usr")})

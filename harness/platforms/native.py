@@ -2,21 +2,21 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
-from contextlib import suppress
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
-
-import psutil
 
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
 from harness.environments.target import HOST_OS, Interpreter, host_target
 from harness.environments.venv import create_posix_venv
+from harness.errors import HarnessError
+from harness.platforms import reaper, windows
 from harness.platforms.base import Observation, Trial
-from harness.platforms.stage import INSIDE, Stage
+from harness.platforms.gpus import Gpu, gpu_variables
+from harness.platforms.stage import INSIDE, Stage, Watched
 from harness.platforms.watch import watch
-
-_NEEDED_BY_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE")
 
 
 class Native:
@@ -31,35 +31,47 @@ class Native:
         return self._pythons.get(version)
 
     def create_venv(self, python: Interpreter, root: Path) -> None:
-        if HOST_OS == "windows":
-            subprocess.run([python.executable, "-m", "venv", "--without-pip", root], check=True)
-        else:
+        if HOST_OS != "windows":
             create_posix_venv(python, root)
+        elif status := subprocess.call([python.executable, "-I", "-m", "venv", "--without-pip", root]):
+            raise HarnessError(f"Python {python.version} could not make a venv: status {status}")
 
-    def run(self, trial: Trial) -> Observation:
+    def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
         environment = trial.environment
         with self._cache.scratch() as scratch:
             stage = Stage(scratch, trial)
-            path = os.pathsep.join((str(environment.scripts), os.defpath))
-            variables = {name: os.environ[name] for name in _NEEDED_BY_WINDOWS if name in os.environ}
-            variables |= stage.variables(environment.root, stage.home, stage.tmp, stage.report, path)
-            command = stage.command(environment.executable, INSIDE / "launch.py")
-            watched = watch(command, stage, variables, lambda: _marked(str(stage.report)))
+            watched = self._watch(stage, stage.command(environment.executable, INSIDE / "launch.py"), gpus)
             hidden = {
+                **dict.fromkeys(environment.in_place, "<path>"),
                 str(scratch): "/repro",
                 str(environment.root): "/repro/env",
                 str(INSIDE): "/repro",
                 str(stage.work): "/repro/work",
                 environment.python.prefix: "<python>",
             }
-            return stage.observe(watched, hidden)
+            seen = stage.observe(watched, hidden)
+            return windows.with_signal(seen) if HOST_OS == "windows" else seen
 
+    if sys.platform == "win32":
 
-def _marked(report: str) -> list[psutil.Process]:
-    """A daemon leaves the process tree, but seldom its variables."""
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            if process.environ().get("REPRO_REPORT") == report:
-                found.append(process)
-    return found
+        def _watch(self, stage: Stage, command: Sequence[str], gpus: Sequence[Gpu]) -> Watched:
+            from harness.platforms.job import Job
+
+            environment, system = stage.trial.environment, os.environ["SYSTEMROOT"]
+            folders = (Path(environment.python.prefix), environment.root, stage.home, stage.tmp, stage.report)
+            variables = windows.variables(stage, *folders, system) | gpu_variables(gpus)
+            with closing(Job(stage.trial.limits.address_space)) as job:
+                windows.write_orders(stage.report, command, stage.work, variables, job.name)
+                # Not through a venv's launcher, whose own job would let children break away.
+                python = getattr(sys, "_base_executable", sys.executable)
+                supervise = [python, "-I", "-S", str(INSIDE / "supervise.py"), str(stage.report)]
+                return watch(supervise, stage, os.environ, job.processes)
+
+    else:
+
+        def _watch(self, stage: Stage, command: Sequence[str], gpus: Sequence[Gpu]) -> Watched:
+            environment = stage.trial.environment
+            path = f"{environment.scripts}:{os.defpath}"
+            variables = stage.variables(environment.root, stage.home, stage.tmp, stage.report, path)
+            variables |= gpu_variables(gpus) | reaper.mark(self._cache.own_folder(), stage.root)
+            return watch(command, stage, variables, lambda: reaper.marked(str(stage.root)))

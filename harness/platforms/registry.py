@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
@@ -10,7 +12,17 @@ from harness.errors import HarnessError, InputError, Unavailable, nearest
 from harness.platforms.base import Platform
 from harness.spec.matrix import Matrix, PlatformSpec
 
+if TYPE_CHECKING:
+    from harness.platforms.bubblewrap import Bubblewrap
+    from harness.platforms.cuda import TakesGpus
+
 log = logging.getLogger(__name__)
+
+_ELSEWHERE = {
+    "linux": "it takes a Linux host; " + ("`wsl --install` provides one" if HOST_OS == "windows" else "try an image"),
+    "windows": "it takes a Windows host, or a Linux one with Wine",
+    "macos": "it takes a Mac, such as a CI runner with `runs-on: macos-latest`",
+}
 
 
 class Platforms:
@@ -40,22 +52,42 @@ class Platforms:
         return opened
 
     def _open(self, spec: PlatformSpec) -> Platform:
-        if spec.image or spec.build or spec.accelerator or spec.os != HOST_OS:
-            raise Unavailable(f"this {HOST_OS} host cannot provide it")
-        return self._host()
+        """Each kind is imported only here, since most commands need one."""
+        if spec.os == "windows" and HOST_OS == "linux" and not (spec.image or spec.build):
+            from harness.platforms.wine import Wine, find_wine
 
-    def _host(self) -> Platform:
+            if spec.accelerator:
+                raise Unavailable("Wine has no CUDA; a Windows host with a GPU provides it")
+            return Wine(self._cache, *find_wine(), self._sandbox)
+        if not spec.accelerator:
+            return self._system(spec)
+        from harness.platforms.cuda import Cuda
+        from harness.platforms.gpus import detect
+
+        gpus = detect()
+        return Cuda(self._cache, self._system(spec), gpus)
+
+    def _system(self, spec: PlatformSpec) -> "TakesGpus":
+        if spec.image or spec.build:
+            raise Unavailable(f"this {HOST_OS} host cannot provide it")
+        if spec.os != HOST_OS:
+            raise Unavailable(_ELSEWHERE[spec.os])
+        if self._sandbox:
+            from harness.platforms.linux import Linux
+
+            return Linux(self._cache, self.pythons, self._sandbox)
+        from harness.platforms.native import Native
+
+        return Native(self._cache, self.pythons)
+
+    @cached_property
+    def _sandbox(self) -> "Bubblewrap | None":
         from harness.platforms.bubblewrap import Bubblewrap
-        from harness.platforms.linux import Linux
 
         try:
-            if HOST_OS != "linux":
-                raise Unavailable(f"there is no sandbox for {HOST_OS}; a platform with an image has one")
-            return Linux(self._cache, self.pythons, Bubblewrap(self._cache))
+            return Bubblewrap(self._cache)
         except Unavailable as error:
             if self._require_isolation:
                 raise HarnessError(f"isolation is required, but {error}") from None
             log.warning("repros will run without isolation, able to reach the network and your files: %s", error)
-        from harness.platforms.native import Native
-
-        return Native(self._cache, self.pythons)
+            return None

@@ -1,0 +1,95 @@
+"""The machine's NVIDIA GPUs, as `nvidia-smi` tells of them."""
+
+import csv
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+import msgspec
+
+from harness.errors import Unavailable
+
+_DRIVER = "the NVIDIA driver provides it (on Ubuntu, `sudo ubuntu-drivers install`)"
+# Shared by all cards. /dev/dxg stands for them all under WSL.
+_DEVICES = ("/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools", "/dev/dxg")
+
+
+class Gpu(msgspec.Struct, frozen=True):
+    uuid: str
+    name: str
+    capability: str  # such as 9.0
+    driver: str
+    cuda: str  # the newest that the driver runs
+    minor: str = ""  # of its device file, on Linux
+
+
+def detect() -> list[Gpu]:
+    """Raises Unavailable if there is none to use."""
+    program = shutil.which("nvidia-smi")
+    if not program:
+        raise Unavailable(f"there is no nvidia-smi; {_DRIVER}")
+
+    def ask(*options: str) -> str:
+        try:
+            done = subprocess.run([program, *options], capture_output=True, text=True, errors="replace", timeout=60)
+        except subprocess.TimeoutExpired:
+            raise Unavailable("nvidia-smi does not answer") from None
+        if done.returncode:
+            said = (done.stdout + done.stderr).strip().partition("\n")[0]
+            raise Unavailable(f"nvidia-smi finds no GPU ({said}); {_DRIVER}")
+        return done.stdout
+
+    found = parse(ask("--query-gpu=uuid,compute_cap", "--format=csv,noheader"), ask("--query", "--xml-format"))
+    return usable(found, os.environ.get("CUDA_VISIBLE_DEVICES"))
+
+
+def parse(table: str, report: str) -> list[Gpu]:
+    """The compute capability is only in the table; the driver's CUDA and the device file are only in the report."""
+    try:
+        capabilities = {row[0]: row[1] for row in csv.reader(table.splitlines(), skipinitialspace=True) if row}
+        root = ElementTree.fromstring(report)
+        driver, cuda = root.findtext("driver_version", ""), root.findtext("cuda_version", "")
+        gpus = [
+            Gpu(uuid, card.findtext("product_name", ""), capabilities[uuid], driver, cuda, minor * minor.isdigit())
+            for card in root.findall("gpu")
+            for uuid, minor in [(card.findtext("uuid", ""), card.findtext("minor_number", ""))]
+        ]
+        for gpu in gpus:
+            float(gpu.capability), float(gpu.cuda)
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise Unavailable(f"what nvidia-smi printed is not understood ({error})") from None
+    return gpus
+
+
+def usable(gpus: Sequence[Gpu], visible: str | None) -> list[Gpu]:
+    """Those that the caller's CUDA_VISIBLE_DEVICES allows, and of one model, since a result names its card."""
+    chosen = list(gpus) if visible is None else []
+    for word in map(str.strip, visible.split(",") if visible else ()):
+        named = [gpu for at, gpu in enumerate(gpus) if word == str(at) or (word and gpu.uuid.startswith(word))]
+        if len(named) != 1:
+            break  # as CUDA does
+        chosen += named
+    if not chosen:
+        raise Unavailable("CUDA_VISIBLE_DEVICES hides every GPU; unset it" if gpus else "nvidia-smi lists no GPU")
+    return [gpu for gpu in dict.fromkeys(chosen) if gpu.name == chosen[0].name]
+
+
+def device_files(gpus: Sequence[Gpu]) -> list[str]:
+    return [*_DEVICES, *(f"/dev/nvidia{gpu.minor}" for gpu in gpus if gpu.minor)] if gpus else []
+
+
+def driver_folders() -> list[str]:
+    """Where the driver's libraries are, on machines that name them in LD_LIBRARY_PATH alone."""
+    folders = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    return [folder for folder in folders if Path(folder, "libcuda.so.1").exists()]
+
+
+def gpu_variables(gpus: Sequence[Gpu]) -> dict[str, str]:
+    """For a trial on the host. By UUID, since numbers depend on which cards a process can see."""
+    if not gpus:
+        return {}
+    libraries = {"LD_LIBRARY_PATH": os.pathsep.join(folders)} if (folders := driver_folders()) else {}
+    return {"CUDA_VISIBLE_DEVICES": ",".join(gpu.uuid for gpu in gpus), **libraries}
