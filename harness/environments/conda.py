@@ -67,7 +67,7 @@ async def _install(specs: Sequence[str], guest: Guest | None, prefix: Path, scra
             rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
         )
         solving = {"platforms": [guest.subdir, "noarch"], "virtual_packages": [system]}
-        installing = {"platform": rattler.Subdir(guest.subdir), "alternative_target_prefix": guest.mount}  # type: ignore[arg-type]
+        installing = {"platform": rattler.Subdir(guest.subdir), "alternative_target_prefix": guest.mount}
     try:
         gateway = rattler.Gateway(cache_dir=scratch / "repodata")
         records = await rattler.solve(["conda-forge"], specs, gateway=gateway, **solving)

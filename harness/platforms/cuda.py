@@ -1,4 +1,4 @@
-"""A platform with GPUs: each trial gets its own, and none runs before its environment has shown that it can use them."""
+"""A platform with GPUs: each trial gets its own, once its environment has shown that it can use them."""
 
 import time
 import tomllib
@@ -62,7 +62,9 @@ class Cuda:
         self.isolated, self.constraints = base.isolated, fitting_releases(card)
         self.fingerprint: Mapping[str, str] = {
             **base.fingerprint,
-            **{"gpu": card.name, "driver": card.driver, "cuda": card.cuda},
+            "gpu": card.name,
+            "driver": card.driver,
+            "cuda": card.cuda,
         }
 
     def python(self, version: str) -> Interpreter:
@@ -95,7 +97,7 @@ class Cuda:
 
     @contextmanager
     def _taken(self, count: int) -> Iterator[tuple[Gpu, ...]]:
-        """By file locks, so that harnesses on one cache take turns too. All or none, or two could wait for each other."""
+        """By file locks, so that harnesses on one cache take turns. All or none, lest two wait for each other."""
         from filelock import FileLock
 
         while True:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import docker
     import psutil
 
 _MARK, LABEL = "REPRO_TRIAL", "repro-harness.owner"
@@ -46,6 +47,13 @@ def marked(folder: str) -> "list[psutil.Process]":
     return found
 
 
+def remove(api: "docker.APIClient", container: str) -> None:
+    with suppress(OSError):  # Podman's removal would first ask politely, and wait
+        api.kill(container)
+    with suppress(OSError):
+        api.remove_container(container, force=True, v=True)
+
+
 @cache
 def _start(kind: str, owner: Path) -> None:
     reaper = subprocess.Popen(
@@ -56,7 +64,8 @@ def _start(kind: str, owner: Path) -> None:
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-    atexit.register(lambda: (reaper.kill(), reaper.communicate()))  # an orderly end leaves it nothing to do
+    atexit.register(reaper.communicate)
+    atexit.register(reaper.kill)  # first, since an orderly end leaves it nothing to do
 
 
 def _reap_processes(owner: str) -> None:
@@ -74,10 +83,7 @@ def _reap_containers(owner: str) -> None:
 
     api = docker.from_env().api
     for container in api.containers(all=True, filters={"label": f"{LABEL}={owner}"}):
-        with suppress(OSError):
-            api.kill(container)
-        with suppress(OSError):
-            api.remove_container(container, force=True, v=True)
+        remove(api, container["Id"])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import logging
 import threading
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.environments.cache import Cache
@@ -11,10 +12,12 @@ from harness.environments.target import HOST_OS
 from harness.errors import HarnessError, InputError, Unavailable, nearest
 from harness.platforms.base import Platform
 from harness.spec.matrix import Matrix, PlatformSpec
+from harness.spec.project import BUNDLED
 
 if TYPE_CHECKING:
     from harness.platforms.bubblewrap import Bubblewrap
     from harness.platforms.cuda import TakesGpus
+    from harness.platforms.engine import Engine
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +26,19 @@ _ELSEWHERE = {
     "windows": "it takes a Windows host, or a Linux one with Wine",
     "macos": "it takes a Mac, such as a CI runner with `runs-on: macos-latest`",
 }
+_NO_IMAGES = {
+    "linux": "a Linux image cannot mount environments made on Windows; `wsl --install` provides a Linux host",
+    "windows": "it takes a Windows host whose engine runs Windows containers",
+    "macos": "there are no images of macOS",
+}
 
 
 class Platforms:
-    def __init__(self, matrix: Matrix, cache: Cache, *, require_isolation: bool = False) -> None:
+    def __init__(
+        self, matrix: Matrix, cache: Cache, *, require_isolation: bool = False, folder: Path = BUNDLED
+    ) -> None:
+        """`folder` is that of matrix.yaml."""
+        self._folder = folder
         self.pythons = Pythons(cache)
         self._matrix, self._cache, self._require_isolation = matrix, cache, require_isolation
         self._opened: dict[str, Platform | HarnessError] = {}
@@ -51,6 +63,26 @@ class Platforms:
             raise opened
         return opened
 
+    def engine(self, spec: PlatformSpec) -> "Engine":
+        """One that can run this platform's image. Raises Unavailable."""
+        from harness.platforms.engine import Engine
+
+        if spec.os == "macos" or (spec.os == "windows") != (HOST_OS == "windows"):
+            raise Unavailable(_NO_IMAGES[spec.os])
+        engine = Engine(self._cache)
+        if engine.info["OSType"] != spec.os:
+            raise Unavailable(f"the container engine runs {engine.info['OSType']} images; switch it to {spec.os} ones")
+        return engine
+
+    def dockerfile(self, spec: PlatformSpec) -> Path | None:
+        """`build` is a Dockerfile or its folder, beside the project's matrix.yaml or else the packaged one."""
+        if not spec.build:
+            return None
+        for path in (self._folder / spec.build, BUNDLED / spec.build):
+            if (found := path / "Dockerfile" if path.is_dir() else path).is_file():
+                return found
+        raise InputError(f'matrix.yaml: build: there is no Dockerfile at "{spec.build}"')
+
     def _open(self, spec: PlatformSpec) -> Platform:
         """Each kind is imported only here, since most commands need one."""
         if spec.os == "windows" and HOST_OS == "linux" and not (spec.image or spec.build):
@@ -69,7 +101,11 @@ class Platforms:
 
     def _system(self, spec: PlatformSpec) -> "TakesGpus":
         if spec.image or spec.build:
-            raise Unavailable(f"this {HOST_OS} host cannot provide it")
+            from harness.platforms.image import Image
+
+            engine = self.engine(spec)
+            engine.remove_abandoned()
+            return Image(self._cache, engine, engine.image(spec.image, self.dockerfile(spec)))
         if spec.os != HOST_OS:
             raise Unavailable(_ELSEWHERE[spec.os])
         if self._sandbox:

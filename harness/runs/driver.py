@@ -71,7 +71,12 @@ class Driver:
         self.jobs = self.options.jobs or cores()
         self.cache = Cache()
         self.ledger = Ledger(project.results_dir, project.bundled_results, self.cache)
-        self.platforms = Platforms(project.matrix, self.cache, require_isolation=self.options.require_isolation)
+        self.platforms = Platforms(
+            project.matrix,
+            self.cache,
+            require_isolation=self.options.require_isolation,
+            folder=project.matrix_path.parent,
+        )
         self.environments = Environments(self.cache, project.matrix.packages, self._build_wheel)
         self.index = self.environments.index
         own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)

@@ -1,0 +1,135 @@
+"""Docker or Podman, through the Docker API: what it can do, its images, and containers that never outlive us."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
+from typing import Any
+
+import docker
+from docker.errors import BuildError, DockerException, NotFound
+from docker.types import Mount
+
+from harness import files
+from harness.environments.cache import Cache
+from harness.errors import HarnessError, Unavailable
+from harness.platforms import reaper
+
+log = logging.getLogger(__name__)
+
+_GROUP = "`sudo usermod -aG docker $USER`"
+_REMEDY = (
+    "start Docker, or `sudo apt-get install podman; systemctl --user start podman.socket; "
+    "export DOCKER_HOST=unix://$XDG_RUNTIME_DIR/podman/podman.sock`"
+)
+
+
+class Engine:
+    def __init__(self, cache: Cache) -> None:
+        """Raises Unavailable."""
+        self._cache = cache
+        try:
+            self._client = docker.from_env(timeout=600, max_pool_size=64)
+            self.info: dict[str, Any] = self._client.info()
+        except (DockerException, OSError) as error:
+            at = os.environ.get("DOCKER_HOST") or "its default address"
+            if "Permission denied" in str(error):
+                raise Unavailable(f"the container engine at {at} refuses you; {_GROUP} lets you in") from None
+            raise Unavailable(f"no container engine answers at {at}; {_REMEDY}") from None
+        self.api = self._client.api
+        self.rootless = any("rootless" in option for option in self.info.get("SecurityOptions") or ())
+
+    def find(self, name: str) -> dict[str, Any] | None:
+        with translated(), suppress(NotFound):
+            return dict(self.api.inspect_image(name))
+        return None
+
+    def image(self, name: str | None, dockerfile: Path | None) -> dict[str, Any]:
+        """Pulled or built if it is not there. With both, `name` is the Dockerfile's BASE. Raises Unavailable."""
+        tag = image_tag(name, dockerfile)
+        with self._cache.locked(f"images/{tag}"):
+            try:
+                if not self.find(tag):
+                    log.info("%s the image %s", "building" if dockerfile else "pulling", tag)
+                    self._build(tag, name, dockerfile) if dockerfile else self._client.images.pull(tag)
+            except (DockerException, OSError) as error:
+                logged = error.build_log if isinstance(error, BuildError) else ()
+                last = "".join(each.get("stream", "") for each in logged).strip().split("\n")[-5:]
+                why = " ".join(str(getattr(error, "explanation", None) or error).split())
+                command = f"docker build -f {dockerfile} {dockerfile.parent}" if dockerfile else f"docker pull {tag}"
+                raise Unavailable("\n".join([f"its image cannot be had: `{command}` fails ({why})", *last])) from None
+        if not (found := self.find(tag)):
+            raise Unavailable(f"its image cannot be had: `docker pull {tag}` brings nothing")
+        return found
+
+    @contextmanager
+    def container(
+        self,
+        image: str,
+        command: Sequence[str],
+        readable: Mapping[PurePath, Path],
+        writable: Mapping[PurePath, Path],
+        host: Mapping[str, Any],
+        **config: Any,
+    ) -> Iterator[str]:
+        """Created, with no network, and not yet started. `host` and `config` are as the SDK takes them."""
+        mounts = [
+            Mount(str(inside), str(path.resolve()), "bind", read_only=inside in readable)
+            for inside, path in {**readable, **writable}.items()
+        ]
+        name = f"repro-{os.urandom(8).hex()}"  # known even if the answer to our request never comes
+        with translated():
+            try:
+                self.api.create_container(
+                    image,
+                    command[1:],
+                    entrypoint=[command[0]],
+                    name=name,
+                    labels=reaper.label(self._cache.own_folder()),
+                    use_config_proxy=False,
+                    healthcheck={"test": ["NONE"]},
+                    host_config=self.api.create_host_config(
+                        mounts=mounts, network_mode="none", log_config={"type": "none"}, **host
+                    ),
+                    **config,
+                )
+                yield name
+            finally:
+                reaper.remove(self.api, name)
+
+    def remove_abandoned(self) -> None:
+        """Those of a harness on this cache that died together with its reaper."""
+        running = self._cache.own_folder().parent  # asking for it removes the folders of the dead
+        with translated():
+            for container in self.api.containers(all=True, filters={"label": reaper.LABEL}):
+                owner = Path(container["Labels"][reaper.LABEL])
+                if owner.parent == running and not owner.exists():
+                    reaper.remove(self.api, container["Id"])
+
+    def _build(self, tag: str, base: str | None, dockerfile: Path) -> None:
+        arguments = {"BASE": base} if base else {}
+        self._client.images.build(
+            path=str(dockerfile.parent), dockerfile=dockerfile.name, tag=tag, buildargs=arguments, rm=True, forcerm=True
+        )
+
+
+def image_tag(name: str | None, dockerfile: Path | None) -> str:
+    """A built image is named by its Dockerfile and the files that it mentions, so that editing one builds again."""
+    if not dockerfile:
+        return name or ""
+    text = files.read_text(dockerfile)
+    beside = [each for each in sorted(dockerfile.parent.iterdir()) if each.name in re.split(r"""[\s"',/\[\]]""", text)]
+    content = [files.sha256(path) for each in beside for path in (each, *sorted(each.rglob("*"))) if path.is_file()]
+    title = dockerfile.parent.name if dockerfile.name == "Dockerfile" else dockerfile.stem
+    title = "-".join(re.findall("[a-z0-9]+", title.lower())) or "image"
+    return f"repro-harness/{title}:{files.digest(name, text, content)}"
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    try:
+        yield
+    except DockerException as error:
+        raise HarnessError(f"the container engine failed: {getattr(error, 'explanation', None) or error}") from None
