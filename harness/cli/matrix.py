@@ -26,6 +26,7 @@ from harness.spec.matrix import Suite
 @options.with_
 @click.option("--as-of", type=options.AS_OF, multiple=True, help="The default is the day after each release.")
 @click.option("--shard", type=options.Cleaned("I/N", parse_shard), help="Run part I of N; `repro merge` joins them.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
 @click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
 @options.driving
 @options.json
@@ -38,6 +39,7 @@ def command(
     with_: tuple[str, ...],
     as_of: tuple[str, ...],
     shard: Shard | None,
+    scheduler: str | None,
     dry_run: bool,
     as_json: bool,
     **driving: Any,
@@ -60,7 +62,12 @@ def command(
         if dry_run or not planned:  # there can be more shards than cells
             click.echo(_plan_as_json(driver, planned) if as_json else _plan_as_text(planned))
             return 0
-        answers = driver.run(planned)
+        if scheduler:
+            from harness.cluster.client import run_on_cluster
+
+            answers = run_on_cluster(driver, planned, scheduler)
+        else:
+            answers = driver.run(planned)
     return conclude(summarise(project, answers), as_json)
 
 

@@ -163,10 +163,13 @@ class Driver:
         finding = examination.run(runs_wanted(repro, repeat or self.options.repeat))
         self._peaks[repro.id] = max(self._peaks[repro.id], finding.peak_memory)
         result = record(repro, cell, setup, finding)
-        path = self.cache.root / "logs" / f"{repro.id}-{result.key}.log"
+        return Answer(repro, result, log=self.keep_log(result, log_text(finding.seen).encode()))
+
+    def keep_log(self, result: Result, text: bytes) -> Path:
+        path = self.cache.root / "logs" / f"{result.cell.series.repro}-{result.key}.log"
         with suppress(OSError):  # a result is worth more than its log
-            write_atomically(path, log_text(finding.seen).encode())
-        return Answer(repro, result, log=path)
+            write_atomically(path, text)
+        return path
 
     def store(self, answer: Answer) -> None:
         repro, result = answer.repro, msgspec.structs.replace(answer.result, split=self._split)

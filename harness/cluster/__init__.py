@@ -1,0 +1,1 @@
+"""Cells run on a Dask cluster whose machines share no disk."""
