@@ -138,5 +138,6 @@ def _stuck_at(seen: Observation) -> str:
 
 
 def _one_line(text: str) -> str:
-    line = " ".join(text[:2000].split())
+    """Without objects' addresses, which would make one failure read differently in every run."""
+    line = re.sub(r"\bat 0x[0-9a-fA-F]{6,}", "at 0x...", " ".join(text[:2000].split()))
     return line if len(line) <= 200 else f"{line[:197]}..."
