@@ -13,7 +13,7 @@ from harness.environments.budget import Budget
 from harness.environments.cache import Cache, stated_size
 from harness.environments.index import Index
 from harness.environments.lock import Lock, Pin, Request
-from harness.environments.settings import load_settings
+from harness.environments.settings import Settings, load_settings
 from harness.environments.store import Build, Store
 from harness.environments.target import Interpreter
 from harness.environments.venv import Environment, fill
@@ -37,9 +37,11 @@ class _Resolved(msgspec.Struct):
 
 
 class Environments:
-    def __init__(self, cache: Cache, packages: Mapping[str, Package], build: Build) -> None:
+    def __init__(
+        self, cache: Cache, packages: Mapping[str, Package], build: Build, settings: Settings | None = None
+    ) -> None:
         self.cache, self.packages = cache, packages
-        self.index = Index(load_settings(), cache, packages)
+        self.index = Index(settings or load_settings(), cache, packages)
         self.budget = Budget(cache)
         self.store = Store(cache, self.budget, self.index.http, build)
         self._inputs = digest(_POLICY, self.index.settings.id, redact(msgspec.json.encode(packages).decode()))

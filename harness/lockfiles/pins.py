@@ -59,5 +59,7 @@ class Contents(Struct, frozen=True):
 
     pins: Pins
     projects: tuple[Path, ...] = ()
-    indexes: tuple[str, ...] = ()
+    sources: Mapping[str, str] = {}  # the index of each package for which the lock names one
+    index: str | None = None  # this and the next two are pip's options
+    extra_indexes: tuple[str, ...] = ()
     find_links: tuple[str, ...] = ()

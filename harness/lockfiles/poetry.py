@@ -22,7 +22,7 @@ def read_poetry(document: Table, folder: Path, target: Target) -> Contents:
     else:
         wanted = _reached(packages, folder, target)
 
-    pins, projects, indexes = set(), [], []
+    pins, projects, sources = set(), [], dict[str, str]()
     for package in wanted:
         source = package.get("source", {})
         if source.get("type") == "directory":
@@ -30,8 +30,8 @@ def read_poetry(document: Table, folder: Path, target: Target) -> Contents:
             continue
         pins.add(Locked(canonicalize_name(package["name"]), package["version"], _url(source, folder)))
         if source.get("type") == "legacy":
-            indexes.append(source["url"])
-    return Contents(frozenset(pins), tuple(projects), tuple(indexes))
+            sources[canonicalize_name(package["name"])] = source["url"]
+    return Contents(frozenset(pins), tuple(projects), sources)
 
 
 def _in_target(package: Table, target: Target) -> bool:

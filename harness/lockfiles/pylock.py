@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from packaging.pylock import Package, Pylock, PylockValidationError
-from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
 from harness.lockfiles.pins import Contents, Locked, Target
 
@@ -23,7 +22,7 @@ def read_pylock(document: dict[str, Any], folder: Path, target: Target) -> Conte
         "dependency_groups": frozenset(groups),
     }
 
-    pins, projects, indexes = set(), [], []
+    pins, projects, sources = set(), [], dict[str, str]()
     for package in lock.packages:
         if package.marker and not package.marker.evaluate(environment, context="lock_file"):
             continue
@@ -32,9 +31,9 @@ def read_pylock(document: dict[str, Any], folder: Path, target: Target) -> Conte
             projects.append((folder / package.directory.path / inside).resolve())
             continue
         pins.add(Locked(package.name, _version(package), _url(package, folder)))
-        if package.index and package.index.rstrip("/") != PYPI_SIMPLE_ENDPOINT.rstrip("/"):
-            indexes.append(package.index)
-    return Contents(frozenset(pins), tuple(projects), tuple(indexes))
+        if package.index:
+            sources[package.name] = package.index
+    return Contents(frozenset(pins), tuple(projects), sources)
 
 
 def _version(package: Package) -> str:

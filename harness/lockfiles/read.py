@@ -3,12 +3,19 @@
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from harness.environments.era import pythons_for
+from harness.environments.metadata import lenient_range
 from harness.errors import InputError
+from harness.files import read_text
+from harness.lockfiles.active import active_python
+from harness.lockfiles.markers import markers
 from harness.lockfiles.pins import Contents, Target
 from harness.lockfiles.poetry import read_poetry
 from harness.lockfiles.pylock import read_pylock
@@ -51,6 +58,21 @@ class LockFile:
         from_poetry = ",".join(filter(None, [lowest and f">={lowest[1]}", upper and upper[0]]))
         return str(document.get("requires-python", from_poetry))
 
+    @property
+    def stated_python(self) -> str | None:
+        """The Python in the lock's header, or else in a `.python-version` beside it or in the working folder."""
+        paths = [folder / ".python-version" for folder in (self.folder, Path.cwd())]
+        pinned = [re.search(r"(?m)^[^#\d]*(3\.\d+)", read_text(path)) for path in paths if path.is_file()]
+        return self.compiled_for or next((each[1] for each in pinned if each and self.admits(each[1])), None)
+
+    def admits(self, python: str) -> bool:
+        pythons = lenient_range(self.requires_python)
+        return any(pythons.contains(each) for each in (python, f"{python}.99"))
+
+    def on(self, python: str, os: str, extras: Iterable[str] = (), groups: Iterable[str] = ()) -> Contents:
+        named = (frozenset(map(canonicalize_name, names)) for names in (extras, groups))
+        return self.contents(Target(markers(python, os), *named))
+
     def contents(self, target: Target) -> Contents:
         if self._document is None:
             contents = read_requirements(self.source, self._text, target)
@@ -92,3 +114,13 @@ class LockFile:
         except (ValueError, TypeError, AttributeError) as error:
             raise InputError(f"{self.source}: {str(error).splitlines()[0]}") from None
         return contents
+
+
+def likely_pythons(locks: Sequence[LockFile]) -> list[str]:
+    """The one that the locks state; else those that they admit, that of the active environment first."""
+    if stated := next(filter(None, (lock.stated_python for lock in reversed(locks))), None):
+        return [stated]
+    minors = dict.fromkeys([".".join(active_python().split(".")[:2]), *pythons_for(None)])
+    if admitted := [minor for minor in minors if all(lock.admits(minor) for lock in locks)]:
+        return admitted
+    raise InputError(f"{locks[-1].source}: no Python fits what the locks require; choose one with --python")

@@ -19,7 +19,7 @@ from harness.lockfiles.source import Source
 _OPTION = re.compile(r"(?P<name>--[\w-]+|-\w)[=\s]*(?P<value>.*)")
 _INCLUDES = {"-r", "--requirement"}
 _EDITABLE = {"-e", "--editable"}
-_INDEXES = {"-i", "--index-url", "--extra-index-url"}
+_INDEX = {"-i", "--index-url"}
 _FIND_LINKS = {"-f", "--find-links"}
 _IGNORED = {
     *("-c", "--constraint", "--no-binary", "--only-binary", "--prefer-binary", "--pre"),
@@ -34,7 +34,7 @@ def read_requirements(source: Source, text: str, target: Target) -> Contents:
     reader = _Reader(target)
     reader.read(source, text, ())
     pins = frozenset(pin for pin, _ in reader.pins.values()) - {_PHANTOM}
-    return Contents(pins, tuple(reader.projects), tuple(reader.indexes), tuple(reader.find_links))
+    return Contents(pins, tuple(reader.projects), {}, reader.index, tuple(reader.extra), tuple(reader.find_links))
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -55,7 +55,8 @@ class _Reader:
         self._target = target
         self.pins: dict[str, tuple[Locked, str]] = {}
         self.projects: list[Path] = []
-        self.indexes: list[str] = []
+        self.index: str | None = None
+        self.extra: list[str] = []
         self.find_links: list[str] = []
 
     def read(self, source: Source, text: str, including: tuple[Source, ...]) -> None:
@@ -83,8 +84,10 @@ class _Reader:
             self.read(included, text, including)
         elif name in _EDITABLE:
             self._location(value, source, where)
-        elif name in _INDEXES:
-            self.indexes.append(value)
+        elif name in _INDEX:
+            self.index = value
+        elif name == "--extra-index-url":
+            self.extra.append(value)
         elif name in _FIND_LINKS:
             self.find_links.append(value if "://" in value else str(source.beside(value).path.resolve()))
         elif name not in _IGNORED:

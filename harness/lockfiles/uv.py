@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from pypi_simple import PYPI_SIMPLE_ENDPOINT
-
 from harness.lockfiles.pins import Contents, Locked, Target
 
 Table = dict[str, Any]
@@ -18,7 +16,8 @@ _SECTIONS = {"extra": "optional-dependencies", "group": "dev-dependencies"}
 def read_uv(document: Table, folder: Path, target: Target) -> Contents:
     if document["version"] != 1:
         raise ValueError(f"uv.lock version {document['version']} is newer than this harness reads")
-    pins, projects, indexes, find_links = set(), [], [], []
+    pins, projects, sources = set(), [], dict[str, str]()
+    find_links = set()
     for package in _reached(document, target):
         source = package["source"]
         if "virtual" in source:
@@ -27,12 +26,11 @@ def read_uv(document: Table, folder: Path, target: Target) -> Contents:
             projects.append((folder / local).resolve())
             continue
         pins.add(Locked(package["name"], package.get("version", ""), _url(source, folder)))
-        registry = source.get("registry", PYPI_SIMPLE_ENDPOINT)
-        if "://" not in registry:
-            find_links.append(str((folder / registry).resolve()))
-        elif registry.rstrip("/") != PYPI_SIMPLE_ENDPOINT.rstrip("/"):
-            indexes.append(registry)
-    return Contents(frozenset(pins), tuple(projects), tuple(indexes), tuple(find_links))
+        if "://" in (registry := source.get("registry", "")):
+            sources[package["name"]] = registry
+        elif registry:
+            find_links.add(str((folder / registry).resolve()))
+    return Contents(frozenset(pins), tuple(projects), sources, find_links=tuple(sorted(find_links)))
 
 
 def _reached(document: Table, target: Target) -> list[Table]:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NOISE = re.compile(
     r"""0x[0-9a-fA-F]+
     | \b[0-9a-f]{8}(?:-?[0-9a-f]{4,})*\b
@@ -48,18 +47,13 @@ class Signature(Struct, frozen=True):
         return f"{text} ({self.place})" if self.place else text
 
 
-def signatures(ending: str, stdout: str, stderr: str, project: Path) -> list[Signature]:
+def signatures(ending: str, output: str, project: Path) -> list[Signature]:
     """The failures that a failed run shows, the main one first. `ending` is like "exit 1"."""
-    out, err = _lines(stdout), _lines(stderr)
+    lines = [line[:_LONGEST_LINE].rstrip() for line in output.splitlines() if line.strip()]
     if not ending.startswith("exit"):
         return [Signature(ending, "")]
-    found = _pytest(out + err) or _tracebacks(err, project) or _tracebacks(out, project)
-    return found or [Signature(ending, (err or out or [""])[-1].strip())]
-
-
-def _lines(output: str) -> list[str]:
-    lines = _COLOUR.sub("", output).splitlines()
-    return [line[:_LONGEST_LINE].rstrip() for line in lines if line.strip()]
+    found = _pytest(lines) or _tracebacks(lines, project)
+    return found or [Signature(ending, (lines or [""])[-1].strip())]
 
 
 def _steady(message: str) -> str:

@@ -1,0 +1,34 @@
+"""The host as the caller has it, for their own command: their variables, network and working folder."""
+
+import os
+from pathlib import Path
+
+from harness.environments.cache import Cache
+from harness.environments.pythons import Pythons
+from harness.platforms.base import Observation, Trial
+from harness.platforms.native import Native, marked
+from harness.platforms.stage import INSIDE, Stage
+from harness.platforms.watch import watch
+
+
+class Caller(Native):
+    def __init__(self, cache: Cache, pythons: Pythons, folder: Path) -> None:
+        super().__init__(cache, pythons)
+        self._folder = folder
+
+    def run(self, trial: Trial) -> Observation:
+        environment = trial.environment
+        with self._cache.scratch() as scratch:
+            stage = Stage(scratch, trial)
+            stage.work = trial.folder or self._folder  # not as the trial's folder, which is measured every second
+            variables = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"} | {
+                "PATH": os.pathsep.join([str(environment.scripts), *os.get_exec_path()]),
+                # `uv run` and `poetry run` would otherwise go to the project's own environment.
+                **dict.fromkeys(("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"), str(environment.root)),
+                **dict.fromkeys(("UV_NO_SYNC", "PYTHONUNBUFFERED"), "1"),
+                **trial.env,
+                "REPRO_REPORT": str(stage.report),
+            }
+            command = stage.command(environment.executable, INSIDE / "launch.py")
+            watched = watch(command, stage, variables, lambda: marked(str(stage.report)))
+            return stage.observe(watched, {str(environment.root): "<environment>"})
