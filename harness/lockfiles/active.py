@@ -23,12 +23,15 @@ def active_python() -> str:
     return found[1] if found else platform.python_version()
 
 
-def installed() -> dict[str, str]:
+def active_packages() -> dict[str, str]:
+    prefix = active_prefix()
+    sites = [*prefix.glob("lib/python3*/site-packages"), *prefix.glob("Lib/site-packages")]
+    return installed(sys.path if prefix == Path(sys.prefix) else [str(site) for site in sites])
+
+
+def installed(path: list[str]) -> dict[str, str]:
     """Read from the packages' metadata, so nothing of theirs runs."""
     from importlib import metadata
 
-    prefix = active_prefix()
-    sites = [*prefix.glob("lib/python3*/site-packages"), *prefix.glob("Lib/site-packages")]
-    path = sys.path if prefix == Path(sys.prefix) else [str(site) for site in sites]
     found = reversed(list(metadata.distributions(path=path)))  # the first on the path wins
     return dict(sorted({canonicalize_name(each.name): each.version for each in found if each.name}.items()))

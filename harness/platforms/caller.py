@@ -5,8 +5,9 @@ from pathlib import Path
 
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
+from harness.platforms import reaper
 from harness.platforms.base import Observation, Trial
-from harness.platforms.native import Native, marked
+from harness.platforms.native import Native
 from harness.platforms.stage import INSIDE, Stage
 from harness.platforms.watch import watch
 
@@ -27,8 +28,9 @@ class Caller(Native):
                 **dict.fromkeys(("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"), str(environment.root)),
                 **dict.fromkeys(("UV_NO_SYNC", "PYTHONUNBUFFERED"), "1"),
                 **trial.env,
+                **reaper.mark(self._cache.own_folder(), scratch),
                 "REPRO_REPORT": str(stage.report),
             }
             command = stage.command(environment.executable, INSIDE / "launch.py")
-            watched = watch(command, stage, variables, lambda: marked(str(stage.report)))
+            watched = watch(command, stage, variables, lambda: reaper.marked(str(scratch)))
             return stage.observe(watched, {str(environment.root): "<environment>"})

@@ -9,7 +9,7 @@ from harness.environments.target import HOST_OS
 from harness.errors import InputError, nearest
 from harness.ledger.store import Ledger
 from harness.ledger.timeline import current
-from harness.lockfiles.active import active_python, installed
+from harness.lockfiles.active import active_packages, active_python
 from harness.lockfiles.read import LockFile, likely_pythons
 from harness.search.standing import Knowledge, Place, Standing
 from harness.spec.project import Project
@@ -67,7 +67,7 @@ def check(
     def place(file: LockFile | None) -> Place:
         own = python or (file and file.compiled_for) or used  # an upgrade may move to another Python
         pins = file.on(own, matrix.platforms[name].os, extras, groups).pins if file else ()
-        versions = {pin.name: pin.version for pin in pins} if file else installed()
+        versions = {pin.name: pin.version for pin in pins} if file else active_packages()
         return Place(versions, own, matrix.labels(name), platform is not None, tuple(others))
 
     places = [place(each) for each in ([None, *files] if lock is None else files)]

@@ -18,7 +18,7 @@ from harness.errors import HarnessError, InputError
 from harness.lockfiles.pins import Pins
 from harness.platforms.base import Limits, Observation, Platform, Trial
 from harness.platforms.caller import Caller
-from harness.platforms.linux import WORK
+from harness.platforms.layout import POSIX
 from harness.runs.bytecode import share_bytecode
 from harness.runs.driver import Driver
 from harness.runs.judge import describe
@@ -65,7 +65,7 @@ class Command:
     def _once(self, environment: Environment) -> Run:
         isolated, memory = self._platform.isolated, psutil.virtual_memory().total
         limits = Limits(self._timeout or _DAY, memory, disk=2**50, processes=2**15)
-        seen_as = Path(WORK) if isolated else self._folder
+        seen_as = Path(POSIX.work) if isolated else self._folder
         paths = [
             str(seen_as / each.relative_to(self._folder) if each.is_relative_to(self._folder) else each)
             for each in self._ends.unbuilt

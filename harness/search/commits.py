@@ -67,6 +67,7 @@ class _Tracer:
         self._driver, self._clone, self._crossings = driver, clone, crossings
         self._name, self._sides, self._fixed, self._folder = name, sides, fixed, folder
         self._old, self._new = sides
+        self._tagged: dict[str, set[str]] = {}
         self._lock = cache(self._lock_at)
 
     def run(self, fork: str) -> Trace:
@@ -83,7 +84,7 @@ class _Tracer:
 
         at_fork = changed(fork)
         if at_fork:
-            left = self._clone.bisect(fork, self._old, lambda commit: {True: False, False: True}.get(changed(commit)))  # type: ignore[arg-type]
+            left = self._clone.bisect(fork, self._old, lambda commit: _opposite(changed(commit)))
         else:
             left = self._clone.bisect(self._old if at_fork is None else fork, self._new, changed)
         # With two wheels in play, what looks like a commit may be the place where the nearest wheel changes.
@@ -168,8 +169,13 @@ class _Tracer:
         path = self._folder / f"{commit}-{tag}.whl"
         with self._driver.cache.using([store.name(released, python)]):
             site = store.unpacked(released, python) / "site"
-            self._clone.check_out(tag)
-            tagged = set(python_files(site, self._clone.folder))
+            if tag not in self._tagged:
+                self._clone.check_out(tag)
+                self._tagged[tag] = set(python_files(site, self._clone.folder))
             self._clone.check_out(commit)
-            overlay(site, tagged, self._clone.folder, path)
+            overlay(site, self._tagged[tag], self._clone.folder, path)
         return Distribution(path.name, released.version, path.as_uri(), content=files.sha256(path)[:20])
+
+
+def _opposite(changed: bool | None) -> bool | None:
+    return None if changed is None else not changed

@@ -55,7 +55,7 @@ pkg-resources==0.0.0
 def test_requirements_however_they_are_saved(read, newline, encoding):
     contents = read(COMPILED.replace("\n", newline), encoding)
     assert pins(contents) == "numpy==1.26.4 stable-baselines3==2.0"
-    assert contents.indexes == ("https://index.example/simple",)
+    assert contents.index == "https://index.example/simple"
     assert LockFile("the lock é").compiled_for == "3.10"
 
 

@@ -11,7 +11,7 @@ def fail(folder, source, *command):
     argv = [sys.executable, "-B", *(command or ["test_it.py"])]
     env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "SYSTEMROOT": "C:\\Windows"}
     done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, env=env, check=False)
-    return signatures(f"exit {done.returncode}", done.stdout, done.stderr, folder)
+    return signatures(f"exit {done.returncode}", done.stdout + done.stderr, folder)
 
 
 def test_addresses_paths_and_numbers_do_not_part_one_failure(tmp_path):
