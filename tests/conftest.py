@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from tests.support.index import Index
@@ -14,6 +17,12 @@ def index():
     index = Index()
     yield index
     index.close()
+
+
+@pytest.fixture
+def real_project(tmp_path, shared_cache):
+    """With the caller's own index, and their cache if they have named one."""
+    return Project(tmp_path / "project", Path(os.environ.get("REPRO_CACHE_DIR") or shared_cache), None)
 
 
 @pytest.fixture

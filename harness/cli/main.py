@@ -26,6 +26,7 @@ COMMANDS = {
     "nightly": "Plan, run and wrap up a night of CI.",
     "merge": "Join ledgers.",
     "gc": "Show and free the cache.",
+    "schema": "Print the JSON Schema of matrix.yaml.",
     "doctor": "Show what this machine can run, and what would provide the rest.",
 }
 

@@ -18,7 +18,7 @@ from harness.platforms.base import Limit, Observation, Raised, Trial
 
 T = TypeVar("T")
 INSIDE = Path(__file__).parent / "inside"
-_MAX_NOTE = 2**24
+_MAX_NOTE, _ROOM = 2**24, 2**20
 _COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 
 
@@ -89,6 +89,8 @@ class Stage:
                 text = text.replace(path, hidden[path]).replace(path.replace("\\", "/"), hidden[path])
             return _COLOUR.sub("", text).encode(errors="replace").decode()
 
+        if shutil.disk_usage(self.root).free < _ROOM:  # whatever the script did, it may have been for that reason
+            raise HarnessError("the cache's disk is full; `repro gc` frees some of it")
         output = public(watched.output.decode(errors="replace").replace("\r\n", "\n"))
         if not self._note("started") and not self._note("ended") and not watched.stopped:
             raise HarnessError(f"the trial did not start: {output.strip()[-500:] or f'status {watched.status}'}")

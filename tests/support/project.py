@@ -49,13 +49,18 @@ class Run:
 class Project:
     def __init__(self, root, cache, index):
         self.root, self.cache = root, cache
-        theirs = ("PIP_", "UV_", "REPRO_", "TOX_", "PYTEST_", "GIT_", "GITHUB_")
+        theirs = ("REPRO_", "TOX_", "PYTEST_", "GIT_", "GITHUB_", *(("PIP_", "UV_") if index else ()))
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
-        self.env |= {"PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1", "PIP_INDEX_URL": index.url, "PIP_RETRIES": "1"}
-        self.env |= {"PYTHONPATH": str(ROOT), "REPRO_CACHE_DIR": str(cache), "NO_PROXY": "127.0.0.1"}
+        self.env |= {"PYTHONPATH": str(ROOT), "REPRO_CACHE_DIR": str(cache)}
+        if index:
+            self.env |= {"PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1", "NO_PROXY": "127.0.0.1"}
+            self.env |= {"PIP_INDEX_URL": index.url, "PIP_RETRIES": "1"}
+        elif budget := os.environ.get("REPRO_CACHE_BUDGET"):
+            self.env["REPRO_CACHE_BUDGET"] = budget
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         (root / "repros").mkdir(parents=True)
-        self.matrix()
+        if index:
+            self.matrix()
 
     def write(self, name, text):
         path = self.root / name
