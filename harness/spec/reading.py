@@ -46,9 +46,10 @@ def _read(data: Any, kind: inspect.Type, path: KeyPath) -> Any:
                 return _read(data, kind.type, path)
             case inspect.StructType():
                 return _table(data, kind, path)
+            case inspect.VarTupleType() if not isinstance(data, list):
+                return (_read(data, kind.item_type, path),)
             case inspect.VarTupleType():
-                items = data if isinstance(data, list) else [data]
-                return tuple(_read(item, kind.item_type, (*path, at)) for at, item in enumerate(items))
+                return tuple(_read(item, kind.item_type, (*path, at)) for at, item in enumerate(data))
             case inspect.DictType():
                 return {
                     _read(name, kind.key_type, (*path, name)): _read(item, kind.value_type, (*path, name))

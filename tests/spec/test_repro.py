@@ -102,7 +102,7 @@ def test_the_hash_covers_what_can_change_an_outcome_and_nothing_else(load, tmp_p
 
 def test_the_hash_of_a_given_repro_never_changes(load):
     """Stored results are found by it."""
-    assert load(script(header="timeout = 5\ncontrols = {c = ['x']}")).hash == "HASH"
+    assert load(script(header="timeout = 5\ncontrols = {c = ['x']}")).hash == "41121c83ebf6847f7a81"
 
 
 @pytest.mark.parametrize(
