@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=matrix.schema.json
 # Platforms, suites, and what is known about packages' old releases. docs/matrix.md explains each key.
 
 platforms:

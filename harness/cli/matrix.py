@@ -5,10 +5,9 @@ import click
 
 from harness.cli import options
 from harness.cli.session import conclude, session
-from harness.errors import InputError
 from harness.reports import json
 from harness.runs.driver import Driver
-from harness.runs.plan import Planned, plan, suite_parts
+from harness.runs.plan import Planned, plan_project
 from harness.runs.shard import Shard, parse_shard
 from harness.runs.summary import summarise
 from harness.spec.cell import Series
@@ -51,12 +50,7 @@ def command(
     overrides = Suite(releases=(releases,) if releases else (), python=python, platforms=platform, as_of=as_of)
     with session(**driving) as driver:
         project = driver.project
-        repros = project.repros(names)
-        known = [*repros, *(project.repros() if suite and names else ())]
-        parts = suite_parts(project.matrix, suite, overrides, (repro.id for repro in known))
-        planned = plan(repros, parts, project.matrix, driver.index, with_)
-        if not planned:
-            raise InputError("the plan is empty: no release of these repros' subjects fits what was asked for")
+        planned = plan_project(project, driver.index, names, suite, overrides, with_)
         if shard:
             planned = driver.shard(planned, shard)
         if dry_run or not planned:  # there can be more shards than cells

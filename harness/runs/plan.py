@@ -13,6 +13,7 @@ from harness.ledger.timeline import release_order
 from harness.spec import selection
 from harness.spec.cell import Cell, Series
 from harness.spec.matrix import Matrix, Suite
+from harness.spec.project import Project
 from harness.spec.repro import Repro
 
 MAX_CELLS = 100_000
@@ -21,6 +22,19 @@ MAX_CELLS = 100_000
 class Planned(msgspec.Struct, frozen=True):
     repro: Repro
     cell: Cell
+
+
+def plan_project(
+    project: Project, index: Index, names: Sequence[str], suite: str | None, overrides: Suite, with_: Sequence[str] = ()
+) -> list[Planned]:
+    """The cells that `repro matrix` means. An empty plan is bad input."""
+    repros = project.repros(names)
+    known = [*repros, *(project.repros() if suite and names else ())]
+    parts = suite_parts(project.matrix, suite, overrides, (repro.id for repro in known))
+    planned = plan(repros, parts, project.matrix, index, with_)
+    if not planned:
+        raise InputError("the plan is empty: no release of these repros' subjects fits what was asked for")
+    return planned
 
 
 def plan(
