@@ -38,7 +38,7 @@ Texts = str | list[str] | tuple[str, ...] | None
 
 
 class Harness:
-    """The project at or above `root`. A repro is named by id or path, and arguments are spelt as on the command line."""
+    """The project at or above `root`. A repro is an id or a path; arguments are spelt as on the command line."""
 
     def __init__(
         self,
