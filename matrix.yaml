@@ -45,3 +45,9 @@ packages:
       - releases: "<2.5.1"
         add: ["protobuf<3.21"]
         reason: later protobuf releases reject its generated code
+
+  imageio-ffmpeg:
+    amend:
+      - releases: "<0.4.9"
+        add: [setuptools]
+        reason: it imports pkg_resources without declaring setuptools
