@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 
-Value = str | int | bool | Sequence["Value"] | Mapping[str, "Value"]
+Value = str | float | bool | Sequence["Value"] | Mapping[str, "Value"]
 
 WIDTH = 100
 _BLOCK = re.compile(r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#.*\n)*?)# ///[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -13,10 +13,10 @@ _BLOCK = re.compile(r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#.*\n)*?)# ///
 
 def assignment(key: str, value: Value) -> list[str]:
     """`key = value` as lines of TOML; a list that is too long for one gets a line per item."""
-    line = f"{key} = {_inline(value)}"
+    line = f"{key} = {inline(value)}"
     if len(line) + 2 <= WIDTH or isinstance(value, str) or not isinstance(value, Sequence):
         return [line]
-    return [f"{key} = [", *(f"  {_inline(item)}," for item in value), "]"]
+    return [f"{key} = [", *(f"  {inline(item)}," for item in value), "]"]
 
 
 def block(lines: Sequence[str]) -> str:
@@ -98,16 +98,16 @@ def _uncomment(line: str) -> str:
     return line[2:] if line.startswith("# ") else line[1:]
 
 
-def _inline(value: Value) -> str:
+def inline(value: Value) -> str:
     if isinstance(value, str):
         # A literal string spares a regex its doubled backslashes.
         literal = bool(re.search(r'[\\"]', value)) and "'" not in value and value.isprintable()
         return f"'{value}'" if literal else _quoted(value)
     if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in value.items()) + " }"
+        return "{ " + ", ".join(f"{key} = {inline(item)}" for key, item in value.items()) + " }"
     if isinstance(value, Sequence):
-        return "[" + ", ".join(map(_inline, value)) + "]"
-    return json.dumps(value)
+        return "[" + ", ".join(map(inline, value)) + "]"
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _quoted(text: str) -> str:

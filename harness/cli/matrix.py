@@ -2,16 +2,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import click
+import msgspec
 
 from harness.cli import options
 from harness.cli.session import conclude, session
 from harness.reports import json
+from harness.reports.terminal import plain
 from harness.runs.driver import Driver
 from harness.runs.plan import Planned, plan_project
 from harness.runs.shard import Shard, parse_shard
-from harness.runs.summary import summarise
+from harness.runs.summary import Summary, summarise
 from harness.spec.cell import Series
 from harness.spec.matrix import Suite
+from harness.spec.project import Project
+from harness.spec.repro import load_repro
 
 
 @click.command("matrix")
@@ -26,6 +30,7 @@ from harness.spec.matrix import Suite
 @click.option("--as-of", type=options.AS_OF, multiple=True, help="The default is the day after each release.")
 @click.option("--shard", type=options.Cleaned("I/N", parse_shard), help="Run part I of N; `repro merge` joins them.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
+@click.option("--accept", is_flag=True, help="Rewrite each repro's `affected` from its results.")
 @click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
 @options.driving
 @options.json
@@ -39,6 +44,7 @@ def command(
     as_of: tuple[str, ...],
     shard: Shard | None,
     scheduler: str | None,
+    accept: bool,
     dry_run: bool,
     as_json: bool,
     **driving: Any,
@@ -47,6 +53,8 @@ def command(
 
     Stored results are reused.
     """
+    if accept and (shard or dry_run):
+        raise click.UsageError("--accept needs whole timelines, so it goes with neither --shard nor --dry-run")
     overrides = Suite(releases=(releases,) if releases else (), python=python, platforms=platform, as_of=as_of)
     with session(**driving) as driver:
         project = driver.project
@@ -62,7 +70,26 @@ def command(
             answers = run_on_cluster(driver, planned, scheduler)
         else:
             answers = driver.run(planned)
-    return conclude(summarise(project, answers), as_json)
+    summaries = summarise(project, answers)
+    return _accept(project, summaries, as_json) if accept else conclude(summaries, as_json)
+
+
+def _accept(project: Project, summaries: Sequence[Summary], as_json: bool) -> int:
+    """The results are shown against the new expectations."""
+    from harness.authoring.accept import Refused, accept
+
+    notes, answers, status = [], [], 0
+    for summary in summaries:
+        try:
+            notes.append(f"{summary.name}: {accept(project, summary)}")
+            repro = load_repro(summary.repro.path)
+        except Refused as refusal:
+            notes.append(f"{summary.name}: not accepted: {refusal}")
+            repro, status = summary.repro, refusal.exit_status
+        answers += [msgspec.structs.replace(answer, repro=repro) for answer in summary.answers]
+    status = conclude(summarise(project, answers), as_json) or status
+    click.echo(plain("\n".join(["", *notes])), err=as_json)
+    return status
 
 
 def _plan_as_json(driver: Driver, planned: Sequence[Planned]) -> str:
