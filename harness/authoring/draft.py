@@ -27,6 +27,9 @@ class Draft(msgspec.Struct, frozen=True, kw_only=True):
     python: str | None = None
     """The Python that the bug was seen on. Like `platform`, it is no limit on the repro."""
     platform: str | None = None
+    files: Sequence[str] = ()
+    settings: dict[str, header.Value] = {}
+    """Further keys of [tool.repro]."""
     doubts: Sequence[str] = ()
 
     @property
@@ -47,9 +50,11 @@ class Draft(msgspec.Struct, frozen=True, kw_only=True):
         if self.requires_python:
             lines += header.assignment("requires-python", self.requires_python)
         lines += [*header.assignment("dependencies", self.dependencies), "", "[tool.repro]"]
-        for key in ("title", "source", "subject", "reported"):
+        for key in ("title", "source", "subject", "reported", "files"):
             if value := getattr(self, key):
                 lines += header.assignment(key, value)
+        for key, value in self.settings.items():
+            lines += header.assignment(key, value)
         if setting := ", ".join(filter(None, [self.python and f"Python {self.python}", self.platform])):
             lines.append(f"# Seen on {setting}.")
         for task in self.todo:
