@@ -46,8 +46,15 @@ def release_for(driver: Driver, repro: Repro, release: str | None) -> str:
 
 
 def stored_result(driver: Driver, repro: Repro, cell: Cell) -> Result:
-    """The latest that has a lock, even if the script has changed since."""
-    results = [each for each in driver.ledger.read(repro.id) if each.cell == cell and each.lock and not each.here]
+    """The latest that has a lock, even if the script has changed since.
+
+    Tables show the Python that an automatic cell got, so asking for that Python finds it too.
+    """
+    stored = [each for each in driver.ledger.read(repro.id) if each.lock and not each.here]
+    automatic = msgspec.structs.replace(cell.series, python=None).at(cell.release)
+    results = [each for each in stored if each.cell == cell] or [
+        each for each in stored if each.cell == automatic and f"{each.python}.".startswith(f"{cell.series.python}.")
+    ]
     if not results:
         raise InputError(f"no lock is stored for this cell; `{cell.command(driver.project.name_of(repro))}` stores one")
     return max(results, key=lambda each: each.at)
