@@ -34,11 +34,16 @@ class Store:
 
     def unpacked(self, file: Distribution, python: Interpreter) -> Path:
         def make(folder: Path) -> None:
-            with self._budget.room(file.size or 0), self._fetched(file) as path, self._cache.scratch() as scratch:
-                wheel = path if file.is_wheel else self._build(file, path, python, scratch)
+            with self.wheel(file, python) as wheel:
                 _unpack(wheel, file.filename, folder, self._budget)
 
         return self._cache.entry(self.name(file, python), make)
+
+    @contextmanager
+    def wheel(self, file: Distribution, python: Interpreter) -> Iterator[Path]:
+        """Downloaded or built anew, and gone after the block."""
+        with self._budget.room(file.size or 0), self._fetched(file) as path, self._cache.scratch() as scratch:
+            yield path if file.is_wheel else self._build(file, path, python, scratch)
 
     def known_metadata(self, file: Distribution, python: Interpreter) -> Metadata | None:
         return self._cache.load(f"metadata/{self.name(file, python)}.json", Metadata)

@@ -1,0 +1,98 @@
+"""Write a folder that replays a stored cell with Python and pip alone."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import files
+from harness.authoring.replay import Replay, Step, dockerfile, readme
+from harness.environments.lock import Lock, Pin
+from harness.environments.target import Interpreter, Target, host_target
+from harness.errors import InputError
+from harness.ledger.result import Result
+from harness.runs.driver import Driver
+from harness.runs.single import stored_result, stored_setup
+from harness.spec.cell import Cell
+from harness.spec.matrix import Package
+from harness.spec.repro import Repro
+
+_WHEELS = "wheels"
+
+
+def export(driver: Driver, repro: Repro, cell: Cell, folder: Path) -> Result:
+    """Returns the result that the folder replays. The folder is written whole or not at all."""
+    result = stored_result(driver, repro, cell)
+    again = f"`{cell.command(driver.project.name_of(repro))}` stores a new one"
+    if result.script != repro.hash:
+        raise InputError(f"the script has changed since this cell's result was stored; {again}")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: it exists and is not empty; remove it, or choose another --output")
+
+    with driver.cache.scratch() as draft:
+        steps = {}
+        for role, python, lock in _environments(driver, repro, result, again):
+            name = "requirements.txt" if role == "cell" else f"requirements-{role}.txt"
+            (draft / name).write_bytes("".join(_requirement(driver, pin, python, draft) for pin in lock.pins).encode())
+            metadata = (driver.environments.store.metadata(pin.file, python) for pin in lock.pins)
+            invalid = any(each.repaired for each in metadata)
+            steps[role] = Step(role, python.version, lock.versions[repro.subject], name, invalid)
+        labels = driver.project.matrix.labels(cell.series.platform)
+        replay = Replay(repro, result, labels, **steps)
+        (draft / "README.md").write_bytes(readme(replay).encode())
+        if "linux" in labels:
+            (draft / "Dockerfile").write_bytes(dockerfile(replay).encode())
+            (draft / ".dockerignore").write_bytes(b".venv*\n")
+        _add_script(repro, draft)
+        shutil.copytree(draft, folder, dirs_exist_ok=True)
+        folder.chmod(folder.parent.stat().st_mode & 0o755)  # not that of a private scratch folder
+    return result
+
+
+def _environments(driver: Driver, repro: Repro, result: Result, again: str) -> Iterator[tuple[str, Interpreter, Lock]]:
+    measure = repro.header.measure
+    if not (repro.header.prepare or (measure and measure.baseline) or "#" in result.lock):
+        # The result tells all, so a cell from a platform that is not to be had here can be exported too.
+        system, arch = (result.fingerprint.get(key, getattr(host_target(), key)) for key in ("os", "arch"))
+        target = Target(system, arch, "glibc 2.36" if system == "linux" else "")
+        on_host = (system, arch) == (host_target().os, host_target().arch)
+        python = Interpreter(result.python, "", "", host_target() if on_host else target)
+        yield "cell", python, driver.environments.pinned(result.versions, python)
+        return
+    setup = stored_setup(driver, repro, result.cell)
+    if setup.key(repro) != result.key:
+        raise InputError(f"the platform or a second environment has changed since this result was stored; {again}")
+    for role, each in (("cell", setup), ("prepare", setup.prepare), ("baseline", setup.baseline)):
+        if each:
+            yield role, each.python, each.lock
+
+
+def _requirement(driver: Driver, pin: Pin, python: Interpreter, folder: Path) -> str:
+    """What pip could not fetch as a wheel comes along as one, since today's tools often cannot build an old sdist."""
+    file, store = pin.file, driver.environments.store
+    fetchable = file.is_wheel and not pin.local and not file.url.startswith("file:")
+    own_index = driver.project.matrix.packages.get(pin.name, Package()).index
+    line, sha256 = f"{pin.name} @ {file.url}" if own_index else f"{pin.name}=={pin.version}", file.sha256
+    if not fetchable or not sha256:
+        with store.wheel(file, python) as wheel:
+            sha256 = files.sha256(wheel)
+            if not fetchable:
+                (folder / _WHEELS).mkdir(exist_ok=True)
+                line = f"./{_WHEELS}/{wheel.name}"
+                if (folder / line).exists():  # another environment's build of it, which that lock has hashed
+                    sha256 = files.sha256(folder / line)
+                else:
+                    shutil.copyfile(wheel, folder / line)
+    return f"{line} --hash=sha256:{sha256}\n"
+
+
+def _add_script(repro: Repro, folder: Path) -> None:
+    for name in repro.header.files:
+        source, copy = repro.path.parent / name, folder / name
+        if copy.exists() and copy.parent == folder:
+            raise InputError(f'{repro.path}: files: an export needs the name "{name}" for a file of its own')
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_dir():
+            shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+        else:
+            shutil.copy(source, copy)
+    (folder / f"{repro.id}.py").write_bytes(repro.source.encode())

@@ -1,0 +1,181 @@
+"""The README and the Dockerfile of an export. Pure."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from packaging.version import Version
+
+from harness.ledger.result import Outcome, Result
+from harness.spec.repro import Repro
+
+# The first that knows today's manylinux tags, and the last that installs a wheel with invalid metadata.
+_OLD_PIP = "pip>=20.3,<24.1"
+_VERDICTS = {
+    Outcome.REPRODUCED: "The bug shows",
+    Outcome.CLEAN: "The bug does not show, and the script exits 0",
+    Outcome.OTHER: "The run does not tell whether the bug is there",
+    Outcome.FLAKY: "The bug shows in some runs only",
+}
+
+
+class Step(msgspec.Struct, frozen=True):
+    """One environment, and a run of the script in it."""
+
+    role: str
+    python: str
+    release: str
+    requirements: str
+    invalid_metadata: bool = False
+
+    @property
+    def minor(self) -> str:
+        return self.python.rsplit(".", 1)[0]
+
+    def installs(self) -> Iterator[list[str]]:
+        """Arguments for Python. The lock is whole, and may hold what its packages do not declare."""
+        if self.invalid_metadata or Version(self.python) < Version("3.10"):
+            yield ["-m", "pip", "install", _OLD_PIP]
+        yield ["-m", "pip", "install", "--no-deps", "--require-hashes", "-r", self.requirements]
+
+
+class Replay(msgspec.Struct, frozen=True):
+    repro: Repro
+    result: Result
+    labels: frozenset[str]
+    cell: Step
+    prepare: Step | None = None
+    baseline: Step | None = None
+
+    def script(self, step: Step) -> list[str]:
+        prepare = self.repro.header.prepare
+        return [f"{self.repro.id}.py", *(prepare.args if prepare and step is self.prepare else ())]
+
+    def launcher(self) -> list[str]:
+        """The words before Python that set the repro's variables and limit, in a POSIX shell or without one."""
+        header = self.repro.header
+        words = ["env", *(f"{name}={value}" for name, value in header.env.items())] if header.env else []
+        if header.address_space and "linux" in self.labels:
+            words += ["prlimit", f"--as={header.address_space}"]
+        return words
+
+
+def readme(replay: Replay) -> str:
+    return "\n\n".join([*_introduction(replay), *_steps(replay), *_expected(replay), *_in_docker(replay)]) + "\n"
+
+
+def dockerfile(replay: Replay) -> str:
+    """A stage for each environment. The last, which a plain build gives, is the cell's."""
+    stages = []
+    for step in filter(None, (replay.prepare, replay.baseline, replay.cell)):
+        command = json.dumps([*replay.launcher(), "python", *replay.script(step)])
+        lines = [f"FROM python:{step.python}-slim AS {step.role}", "WORKDIR /repro"]
+        lines += ["COPY --from=prepare /repro ." if replay.prepare and step is not replay.prepare else "COPY . ."]
+        lines += ["ENV PIP_NO_CACHE_DIR=1", *(f"RUN {json.dumps(['python', *args])}" for args in step.installs())]
+        lines += [f"RUN --network=none {command}" if step is replay.prepare else f"ENTRYPOINT {command}"]
+        stages.append("\n".join(lines) + "\n")
+    return "\n".join(stages)
+
+
+def _introduction(replay: Replay) -> Iterator[str]:
+    repro, result = replay.repro, replay.result
+    yield f"# {_text(repro.title or repro.id)}"
+    where = ", ".join(filter(None, (result.cell.series.platform, result.fingerprint.get("arch"), result.via.title())))
+    yield (
+        f"This folder repeats a run of {_text(repro.id)}.py that was made on {result.at.date()} with {repro.subject} "
+        f"{replay.cell.release} and Python {result.python} ({_text(where)}). "
+        "The hashes are those of the wheels for that Python and platform."
+    )
+    if repro.header.source:
+        yield f"Report: {_text(repro.header.source)}"
+    if repro.header.needs:
+        yield f"It needs: {_text(', '.join(repro.header.needs))}."
+
+
+def _steps(replay: Replay) -> Iterator[str]:
+    yield "## Run it"
+    subject = replay.repro.subject
+    if step := replay.prepare:
+        yield f"First make the files that it reads, with {subject} {step.release}:"
+        yield _commands(replay, step)
+    if step := replay.baseline:
+        yield f"Its number is compared with the one that {subject} {step.release} prints on the same machine:"
+        yield _commands(replay, step)
+    yield (
+        "Then, in the same folder:"
+        if replay.prepare or replay.baseline
+        else "In this folder, with no sandbox around it:"
+    )
+    yield _commands(replay, replay.cell)
+
+
+def _commands(replay: Replay, step: Step) -> str:
+    venv = ".venv" if step is replay.cell else f".venv-{step.role}"
+    commands = [["python", *args] for args in step.installs()]
+    # The venv goes on PATH, where the script looks for its packages' commands.
+    if "windows" in replay.labels:
+        lines = [f"py -{step.minor} -m venv {venv}", rf'$env:PATH = "$pwd\{venv}\Scripts;$env:PATH"']
+        commands += [["Set-Item", f"Env:{name}", value] for name, value in replay.repro.header.env.items()]
+        commands += [["python", *replay.script(step)]]
+        return _fenced("\n".join([*lines, *map(_powershell, commands)]), "powershell")
+    lines = [f"python{step.minor} -m venv {venv}", f". {venv}/bin/activate"]
+    commands += [[*replay.launcher(), "python", *replay.script(step)]]
+    return _fenced("\n".join([*lines, *map(shlex.join, commands)]), "sh")
+
+
+def _expected(replay: Replay) -> Iterator[str]:
+    header, result = replay.repro.header, replay.result
+    yield "## Expected output"
+    yield _VERDICTS[result.outcome] + (":" if result.detail else ".")
+    if result.detail:
+        yield _fenced(result.detail, "text")
+    if result.symptom is not None and header.symptom[result.symptom].hangs:
+        yield f"It was still running after {header.timeout:g} seconds. End it with Ctrl-C."
+    if result.value is not None:
+        against = f", against {result.baseline:.4g} for the baseline" if result.baseline else ""
+        yield f"The median of the number that it printed was {result.value:.4g}{against}."
+    if result.tail:
+        yield "Its output ended like this; paths and addresses will differ:"
+        yield _fenced(result.tail, "text")
+    if header.controls and result.outcome.decided:
+        yield "With these arguments, the same script avoids the bug and exits 0:"
+        join = _powershell if "windows" in replay.labels else shlex.join
+        yield _fenced("\n".join(map(join, header.controls.values())), "text")
+
+
+def _in_docker(replay: Replay) -> Iterator[str]:
+    if "linux" not in replay.labels:
+        return
+    header = replay.repro.header
+    tag = re.sub(r"[^a-z0-9]+", "-", f"repro {replay.repro.id}".lower()).strip("-")
+    run = "docker run --rm --init --network none"
+    run += f" --memory {_size(header.memory)} --shm-size {_size(header.shared_memory)}"
+    run += f" --gpus {header.gpus}" if "cuda" in replay.labels else ""
+    lines = [f"docker build --target baseline -t {tag}-baseline .", f"{run} {tag}-baseline"] if replay.baseline else []
+    yield "## In Docker"
+    if "image" in replay.result.fingerprint:
+        yield "The run was made in another image. If the bug depends on the system, change the FROM line to match."
+    yield _fenced("\n".join([*lines, f"docker build -t {tag} .", f"{run} {tag}"]), "console")
+
+
+def _size(size: int) -> str:
+    return f"{size // 2**30}g" if size % 2**30 == 0 else str(size)
+
+
+def _powershell(words: Sequence[str]) -> str:
+    def quote(word: str) -> str:
+        doubled = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word)  # it takes typographic quotes for quotes too
+        return word if re.fullmatch(r"--?[a-z-]+|[A-Za-z][\w.:-]*", word) else f"'{doubled}'"
+
+    return " ".join(map(quote, words))
+
+
+def _text(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>&#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from harness.authoring.export import export
+from harness.cli import options
+from harness.cli.session import session
+from harness.reports.terminal import plain
+from harness.runs import single
+
+
+@click.command("export")
+@options.repro
+@click.option("--release", metavar="V", help="The default is the reported release, or else the newest.")
+@options.python
+@options.platform
+@options.with_
+@options.as_of
+@click.option("--output", "-o", type=click.Path(path_type=Path), metavar="DIR", help="[default: ID-RELEASE]")
+@options.results
+def command(
+    name: str,
+    release: str | None,
+    python: str | None,
+    platform: str | None,
+    with_: tuple[str, ...],
+    as_of: str | None,
+    output: Path | None,
+    results: Path | None,
+) -> int:
+    """Write a folder that replays a stored cell without the harness.
+
+    It holds the script, the lock with hashes, a Dockerfile, and a README with the expected output.
+    """
+    with session(results) as driver:
+        repro = driver.project.repro(name)
+        series = single.series_for(driver, repro, python, platform, with_, as_of)
+        cell = series.at(single.release_for(driver, repro, release))
+        folder = output or Path(f"{repro.id}-{cell.release}")
+        result = export(driver, repro, cell, folder)
+    where = f"{repro.subject} {cell.release}, Python {result.python}"
+    click.echo(plain(f"wrote {folder}: {result.outcome} on {where}; follow {folder / 'README.md'}"))
+    return 0
