@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 import sys
+import sysconfig
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,8 @@ class Pythons:
         self._cache = cache
         self._found: dict[str, Interpreter | Unavailable] = {}
         self._finding = threading.Lock()
+        # Before Python 3.12 a second thread sees these half loaded, and `find_uv_bin` then fails.
+        sysconfig.get_config_vars()
 
     def get(self, version: str) -> Interpreter:
         """`version` is 3.9 or 3.9.0. The choice is remembered, so that stored results stay reusable."""
