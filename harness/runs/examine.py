@@ -67,6 +67,16 @@ class Examination:
                 finding = Finding(undecided.verdict, undecided.seen)
         return msgspec.structs.replace(finding, seconds=self._seconds, peak_memory=self._peak_memory)
 
+    def copy_prepared(self, folder: Path) -> str | None:
+        """Fill a working folder as the repro's trials find it. Returns what went wrong, if that cannot be done."""
+        with self._stack:
+            try:
+                if self._setup.prepare:
+                    shutil.copytree(self._prepare(self._setup.prepare), folder, dirs_exist_ok=True)
+            except _Undecided as undecided:
+                return undecided.verdict.detail
+        return None
+
     def _examine(self, repeat: int, environment: Environment) -> Finding:
         setup, header = self._setup, self._repro.header
         if setup.prepare:

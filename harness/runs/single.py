@@ -1,5 +1,6 @@
 """The ways of running one cell: as planned, from its stored lock, or as a shell."""
 
+import logging
 import os
 import shutil
 
@@ -8,13 +9,15 @@ import msgspec
 from harness.errors import InputError
 from harness.ledger.result import Result
 from harness.runs.driver import Answer, Driver
-from harness.runs.examine import trial_of
+from harness.runs.examine import Examination, trial_of
 from harness.runs.plan import choose, default_platform
 from harness.runs.setup import Setup
 from harness.runs.unpublished import is_unpublished
 from harness.spec import values
 from harness.spec.cell import Cell, Series
 from harness.spec.repro import Repro
+
+log = logging.getLogger(__name__)
 
 
 def series_for(
@@ -76,11 +79,16 @@ def replay(driver: Driver, repro: Repro, cell: Cell) -> Answer:
 
 
 def open_shell(driver: Driver, repro: Repro, setup: Setup) -> int:
-    """In the cell's sandbox and working folder, with the script there."""
+    """In the cell's sandbox and working folder, with the script and any prepared files there."""
     windows = setup.python.target.os == "windows"
     shell = "cmd" if windows else "bash" if shutil.which("bash", path=os.defpath) else "sh"
-    with driver.environments.build(setup.lock, setup.python, setup.platform) as environment:
-        trial = trial_of(repro, environment)
+    with (
+        driver.environments.build(setup.lock, setup.python, setup.platform) as environment,
+        driver.cache.scratch() as folder,
+    ):
+        if failure := Examination(repro, setup, driver.environments, driver.slots).copy_prepared(folder):
+            log.warning("%s", failure)
+        trial = trial_of(repro, environment, folder=folder)
         trial = msgspec.structs.replace(
             trial,
             argv=(shell, "--norc") if shell == "bash" else (shell,),

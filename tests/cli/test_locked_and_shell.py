@@ -18,10 +18,11 @@ def test_locked_replays_the_stored_lock_after_the_index_has_moved_on(project, in
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it types into a POSIX shell")
-def test_a_shell_has_the_cells_packages_script_and_variables(project, index):
+def test_a_shell_has_the_cells_packages_script_variables_and_prepared_files(project, index):
     index.history("tiny", "Bc")
-    project.add(header='env = { WORD = "hello" }')
-    typed = "python bug.py\npython -c 'import tiny; print(tiny.__version__)'\necho $WORD\nexit 7\n"
+    body = "import sys, tiny\nopen('saved', 'w').write(tiny.__version__) if sys.argv[1:] else tiny.work()\n"
+    project.add(body=body, header='env = { WORD = "hello" }\nprepare = { release = "1.1", args = ["save"] }')
+    typed = "python bug.py\npython -c 'import tiny; print(tiny.__version__)'\necho $WORD\ncat saved\nexit 7\n"
     run = project.repro("run", "bug", "--release", "1.0", "--shell", input=typed, status=7)
-    assert run.out == "1.0\nhello\n" and "TypeError: the bug" in run.err
+    assert run.out == "1.0\nhello\n1.1" and "TypeError: the bug" in run.err
     assert project.ledger() == []
