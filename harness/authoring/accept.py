@@ -107,7 +107,8 @@ def _windows(results: Sequence[Result], order: Sequence[str], within: str) -> tu
     tried = {each.cell.release for each in results}
     shows = {each.cell.release: each.outcome is Outcome.REPRODUCED for each in results if each.outcome.decided}
     decided = [at for at, release in enumerate(order) if release in shows]
-    ranges, unknown = [], []
+    ranges: list[str] = []
+    unknown: list[str] = []
     for bug, run in groupby(decided, lambda at: shows[order[at]]):
         if not bug:
             continue
