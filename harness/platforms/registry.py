@@ -65,10 +65,10 @@ class Platforms:
 
     def engine(self, spec: PlatformSpec) -> "Engine":
         """One that can run this platform's image. Raises Unavailable."""
-        from harness.platforms.engine import Engine
-
         if spec.os == "macos" or (spec.os == "windows") != (HOST_OS == "windows"):
             raise Unavailable(_NO_IMAGES[spec.os])
+        from harness.platforms.engine import Engine
+
         engine = Engine(self._cache)
         if engine.info["OSType"] != spec.os:
             raise Unavailable(f"the container engine runs {engine.info['OSType']} images; switch it to {spec.os} ones")

@@ -8,6 +8,7 @@ import msgspec
 from harness.platforms.base import Observation
 from harness.platforms.stage import Stage
 
+_SYSTEM_PATH = (r"\system32", "", r"\system32\wbem", r"\system32\WindowsPowerShell\v1.0")  # as Windows sets it
 # Windows has no signals: a crashed process exits with the status of what befell it.
 _CRASHES = {
     0xC0000005: "SIGSEGV",  # access violation
@@ -22,7 +23,8 @@ def variables(
     stage: Stage, python: PurePath, venv: PurePath, home: PurePath, tmp: PurePath, report: PurePath, system: str
 ) -> dict[str, str]:
     """`python` is the base interpreter's prefix, where conda keeps its DLLs; `system` is the Windows folder."""
-    path = ";".join(map(str, (venv / "Scripts", python, python / "Library" / "bin", rf"{system}\system32", system)))
+    own = (venv / "Scripts", python, python / "Library" / "bin")
+    path = ";".join([*map(str, own), *(system + folder for folder in _SYSTEM_PATH)])
     given = stage.variables(venv, home, tmp, report, path)
     given["CUDA_VISIBLE_DEVICES"] = given["CUDA_VISIBLE_DEVICES"] or "-1"  # an empty variable counts as unset
     return {"APPDATA": str(home), "LOCALAPPDATA": str(home), **given}

@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 
 import msgspec
 
@@ -23,6 +23,7 @@ from harness.platforms.stage import Stage
 log = logging.getLogger(__name__)
 
 _INSTALL = "`sudo apt-get install --no-install-recommends wine wine64` provides it"
+_PREFIX = PurePosixPath("/wine")  # in the sandbox
 _START_SECONDS = 5  # Wine's own start, which must not count towards a hang
 _SETTINGS = {
     "WINEDEBUG": "-all",
@@ -103,27 +104,28 @@ class Wine:
         """A shell script on the prefix `scratch/prefix`, and its variables. The mounts are on drive C."""
         prefix, shell = scratch / "prefix", ["/bin/sh", "-c", *script]
         (own := scratch / "tmp").mkdir()
+        (own / "fonts.conf").write_text("<fontconfig/>")  # or a complaint about it ends up in the trial's output
         env = {**_SETTINGS, "PATH": f"{self._program.parent}:{POSIX_PATH}"}
         if not self._sandbox:
             for inside, host in {**readable, **writable}.items():
                 (link := prefix.joinpath("drive_c", *inside.parts[1:])).parent.mkdir(exist_ok=True)
                 link.symlink_to(host)
             mark = reaper.mark(self._cache.own_folder(), scratch)
-            return shell, env | mark | {"WINEPREFIX": str(prefix), "HOME": str(own), "TMPDIR": str(own)}
+            return shell, env | mark | _folders(prefix, own)
 
         def on_c(mounts: Mapping[PurePath, Path]) -> dict[str, Path]:
-            return {"/".join(("/wine/drive_c", *inside.parts[1:])): host for inside, host in mounts.items()}
+            return {str(_PREFIX.joinpath("drive_c", *inside.parts[1:])): host for inside, host in mounts.items()}
 
         installed = self._program.resolve().parent.parent  # WineHQ's packages live under /opt
         programs = {str(installed): installed} if installed.is_relative_to("/opt") else {}
         sandbox = self._sandbox.command(
             scratch,
             readable=programs | on_c(readable),
-            writable={"/wine": prefix, str(POSIX.tmp): own, **on_c(writable)},
+            writable={str(_PREFIX): prefix, str(POSIX.tmp): own, **on_c(writable)},
             shared_memory=limits.shared_memory,
-            extra=("--as-pid-1", "--chdir", "/wine"),
+            extra=("--as-pid-1", "--chdir", str(_PREFIX)),
         )
-        return [*sandbox, *shell], env | {"WINEPREFIX": "/wine", "HOME": str(POSIX.tmp)}
+        return [*sandbox, *shell], env | _folders(_PREFIX, POSIX.tmp)
 
     def _made_template(self) -> Path:
         if not self._template.is_dir():
@@ -151,6 +153,10 @@ def find_wine() -> tuple[str, str]:
     if not version:
         raise Unavailable(f"`wine --version` failed; {_INSTALL}")
     return program, version[1]
+
+
+def _folders(prefix: PurePath, own: PurePath) -> dict[str, str]:
+    return {"WINEPREFIX": str(prefix), "HOME": str(own), "TMPDIR": str(own), "FONTCONFIG_FILE": str(own / "fonts.conf")}
 
 
 def _call(command: Sequence[str], env: Mapping[str, str]) -> None:
