@@ -24,11 +24,14 @@ cgroup_manager = "cgroupfs"
 events_logger = "none"
 runtime = "crun"
 lock_type = "file"
+[engine.runtimes]
+crun = ["/run/bin/crun"]
 """
 # In namespaces of its own, with the machine's cgroups out of sight: it changes nothing outside its folder, and ends
-# with its caller.
+# with its caller. Builds ignore the configuration's word on cgroups, so crun is told too.
 SERVICE = """
 for folder in /sys/fs/cgroup /run /dev/shm /var/lib/containers; do mkdir -p $folder; mount -t tmpfs none $folder; done
+mkdir /run/bin; printf '#!/bin/sh\\nexec /usr/bin/crun --cgroup-manager=disabled "$@"\\n' > /run/bin/crun; chmod +x /run/bin/crun
 podman --root "$1/storage" --runroot /run/storage --tmpdir /run/podman system service --time 0 "$2"
 """
 
@@ -69,4 +72,4 @@ def _import_base(client, folder):
 
 if __name__ == "__main__":
     with service(Path(sys.argv[1]).resolve()) as address:
-        sys.exit(subprocess.call(sys.argv[2:], env=os.environ | {"DOCKER_HOST": address}))
+        sys.exit(subprocess.call(sys.argv[2:], env=os.environ | {"DOCKER_HOST": address, "TEST_ENGINE": address}))
