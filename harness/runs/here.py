@@ -35,19 +35,24 @@ def answer_here(driver: Driver, repro: Repro, platform_name: str) -> Answer:
     versions = installed()
     cell = Series(repro.id, platform_name).at(Version(versions.get(repro.subject, "0")).public)
     try:
-        _check(repro, versions)
-        place = driver.setups.platform(repro, platform_name)
-        if place.fingerprint.keys() & {"via", "image"}:
-            raise Unavailable(f"this interpreter is not on the platform {platform_name}")
+        setup, environment = setup_here(driver, repro, platform_name, versions)
     except Unavailable as error:
         return Answer(repro, record_failure(repro, cell, error, {}))
-    python = Interpreter(platform.python_version(), os.path.realpath(sys.executable), sys.base_prefix, host_target())
-    lock = Lock(tuple(Pin(name, Distribution("", version, "")) for name, version in versions.items()))
-    setup = Setup(place, python, lock)
-    environment = Environment(Path(sys.prefix), python, in_place=tuple(filter(os.path.isdir, sys.path[1:])))
     examination = Examination(repro, setup, driver.environments, driver.slots)
     result = record(repro, cell, setup, examination.run(runs_wanted(repro, driver.options.repeat), environment))
     return Answer(repro, msgspec.structs.replace(result, here=True, key=digest(result.key, "here")))
+
+
+def setup_here(driver: Driver, repro: Repro, platform_name: str, versions: dict[str, str]) -> tuple[Setup, Environment]:
+    """`versions` are those installed. Raises Unavailable."""
+    _check(repro, versions)
+    place = driver.setups.platform(repro, platform_name)
+    if place.fingerprint.keys() & {"via", "image"}:
+        raise Unavailable(f"this interpreter is not on the platform {platform_name}")
+    python = Interpreter(platform.python_version(), os.path.realpath(sys.executable), sys.base_prefix, host_target())
+    lock = Lock(tuple(Pin(name, Distribution("", version, "")) for name, version in versions.items()))
+    environment = Environment(Path(sys.prefix), python, in_place=tuple(filter(os.path.isdir, sys.path[1:])))
+    return Setup(place, python, lock), environment
 
 
 def _check(repro: Repro, versions: dict[str, str]) -> None:
