@@ -14,7 +14,10 @@ suites:
     repros: [a3c-local-mode]
     releases: [0.7.6, 0.7.7]
   nightly:
-    releases: minors, reported, pre
+    - releases: minors, reported, pre
+    - repros: [gymnasium-*]
+      releases: reported, latest
+      platforms: [debian, windows]
 
 packages:
   torch:

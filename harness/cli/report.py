@@ -5,7 +5,6 @@ import click
 
 from harness.cli import options
 from harness.errors import InputError
-from harness.files import read_text
 from harness.reports import json, junit, markdown, terminal
 from harness.reports.news import News, Revision, news
 from harness.runs.summary import Summary, from_ledger
@@ -61,11 +60,7 @@ def command(
         return news(summary, past.results(summary.repro))
 
     if update:
-        document = read_text(update)
-        crlf = b"\r\n" in update.read_bytes()
-        updated = markdown.with_table(document, summaries, str(update))
-        if updated != document:
-            update.write_text(updated, "utf-8", newline="\r\n" if crlf else "\n")
+        markdown.update_table(update, summaries)
     elif format_ == "html":
         from harness.reports.html.site import write_site
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from urllib.parse import quote
 
 from harness.errors import InputError
+from harness.files import read_text
 from harness.ledger.result import Result
 from harness.ledger.timeline import Timeline
 from harness.reports import story
@@ -39,13 +41,16 @@ def news_blocks(found: Iterable[News]) -> list[str]:
     ]
 
 
-def with_table(document: str, summaries: Iterable[Summary], name: str) -> str:
-    """The document, with the table of repros between its markers."""
+def update_table(path: Path, summaries: Iterable[Summary]) -> None:
+    """Rewrites the table of repros between the file's markers."""
+    document = read_text(path)
     found = re.search(rf"^{START}[ \t]*\n(.*?)^{END}", document, re.MULTILINE | re.DOTALL)
     if not found:
-        raise InputError(f"{name}: put the lines {START} and {END} where the table should stand")
-    table = _TABLE_HEAD + "".join(f"{_table_row(each)}\n" for each in summaries) + "\n"
-    return document[: found.start(1)] + f"\n{table}" + document[found.end(1) :]
+        raise InputError(f"{path}: put the lines {START} and {END} where the table should stand")
+    table = "\n" + _TABLE_HEAD + "".join(f"{_table_row(each)}\n" for each in summaries) + "\n"
+    if table != found[1]:
+        newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+        path.write_text(document[: found.start(1)] + table + document[found.end(1) :], "utf-8", newline=newline)
 
 
 def section(summary: Summary) -> Iterator[str]:

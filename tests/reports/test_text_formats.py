@@ -72,9 +72,9 @@ def test_long_markdown_is_cut_between_blocks():
     assert len(cut.encode()) <= 1000 and cut.startswith("\n\n".join(blocks[:3])) and "left out" in cut
 
 
-def test_the_table_needs_its_markers():
+def test_the_table_needs_its_markers(project):
     with pytest.raises(InputError, match=r"README\.md: put the lines"):
-        markdown.with_table("# Title\n", [], "README.md")
+        markdown.update_table(project.write("README.md", "# Title\n"), [])
 
 
 def test_junit_fails_a_surprise_and_never_a_known_bug(project):

@@ -1,0 +1,104 @@
+import json
+import os
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harness.cli.session import session
+from harness.nightly.finish import finish
+from harness.nightly.plan import MAX_JOBS, Wishes, plan_night
+from harness.nightly.record import record
+from harness.nightly.shard import run_shard
+from harness.reports import terminal
+from harness.reports.markdown import update_table
+from harness.reports.story import counted
+from harness.runs.summary import from_ledger, summarise
+from harness.spec.project import Project
+
+folder = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+
+
+@click.group("nightly")
+def command() -> None:
+    """The steps of the nightly workflow: plan, run each shard, finish. They share one FOLDER."""
+
+
+@command.command("plan")
+@folder
+@click.option("--suite", default="nightly", show_default=True, metavar="NAME", help="A suite of matrix.yaml.")
+@click.option("--changed", default="", metavar="REV", help="Plan only the repros that differ from this git revision.")
+@click.option("--sample", type=click.IntRange(0), default=20, show_default=True, help="Old cells to run again.")
+@click.option(
+    "--shards", type=click.IntRange(1, MAX_JOBS), help="Jobs for each kind of runner.  [default: one per half hour]"
+)
+@click.option("--gpu-runner", default="", metavar="LABELS", help="Comma-separated; without it, GPU cells are left out.")
+@click.option("--date", type=click.DateTime(["%Y-%m-%d"]), help="The day whose sample is taken.  [default: today]")
+def plan_command(folder: Path, date: datetime | None, **wishes: Any) -> int:
+    """Choose tonight's cells, and print the jobs as a line for $GITHUB_OUTPUT."""
+    with session(None) as driver:
+        night = plan_night(driver, Wishes(day=(date or datetime.now(UTC)).date(), **wishes))
+    night.save(folder)
+    for number, job in enumerate(night.jobs, 1):
+        reasons = ", ".join(f"{n} {reason}" for reason, n in Counter(task.reason for task in job.tasks).items())
+        click.echo(terminal.plain(f"shard {number} on {', '.join(job.runner)}: {reasons}"), err=True)
+    if night.without_gpu:
+        click.echo(f"left out for want of a GPU runner: {counted(night.without_gpu, 'cell')}", err=True)
+    click.echo("jobs=" + json.dumps([{"shard": at, "runner": job.runner} for at, job in enumerate(night.jobs, 1)]))
+    return 0
+
+
+@command.command("run")
+@folder
+@click.argument("shard", type=int)
+@click.option("--require-isolation", is_flag=True, help="Run nothing without a sandbox.")
+@click.option("--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="Trials at once.  [default: cores]")
+def run_command(folder: Path, shard: int, **driving: Any) -> int:
+    """Run one shard's cells into FOLDER. It exits 0 whatever they did: `finish` judges them."""
+    with session(None, **driving) as driver:
+        answers = run_shard(driver, folder, shard)
+    click.echo(terminal.render(summarise(driver.project, answers)))
+    return 0
+
+
+@command.command("finish")
+@folder
+def finish_command(folder: Path) -> int:
+    """Add what is new to the ledger, and print a summary in Markdown.
+
+    It exits 1 for a surprise, 3 where a cell got no answer, and 0 for known bugs.
+    """
+    morning = finish(Project(), folder)
+    click.echo(morning.as_markdown())
+    return morning.exit_status
+
+
+@command.command("record")
+@click.option(
+    "--readme", type=click.Path(dir_okay=False, path_type=Path), help="Commit this file too, with its table rewritten."
+)
+def record_command(readme: Path | None) -> int:
+    """Commit the ledger, if it has changed, and push it."""
+    project = Project()
+    try:
+        if readme:
+            update_table(readme, (from_ledger(project, repro) for repro in project.repros()))
+    finally:  # a README without its markers must not cost the results
+        click.echo("pushed the results" if record(project, readme) else "nothing to record")
+    return 0
+
+
+@command.command("issues")
+@click.option("--dry-run", is_flag=True, help="Print the issues, and ask GitHub nothing.")
+def issues_command(dry_run: bool) -> int:
+    """Open or update a GitHub issue for each surprise in the ledger that no issue has told."""
+    from harness.nightly.issues import Tracker, surprises  # requests is slow to import
+
+    project = Project()
+    repros = project.repros() if project.repros_dir.is_dir() else []
+    found = (each for repro in repros for each in surprises(from_ledger(project, repro)))
+    for line in (f"# {each.title}\n\n{each.body}\n" for each in found) if dry_run else Tracker(os.environ).tell(found):
+        click.echo(line)
+    return 0

@@ -1,0 +1,1 @@
+"""What the workflows do, as commands that can be run and tested anywhere."""

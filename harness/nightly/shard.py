@@ -1,0 +1,44 @@
+"""One job of a night. It leaves the ledger alone, and writes down every result, errors included."""
+
+import threading
+from pathlib import Path
+
+import msgspec
+
+from harness.errors import HarnessError, InputError
+from harness.ledger.store import Ledger
+from harness.nightly.night import load_night, shard_path
+from harness.runs.driver import Answer, Driver
+from harness.runs.plan import Planned
+from harness.runs.record import record_failure
+from harness.runs.shard import longest_first
+
+
+def run_shard(driver: Driver, folder: Path, number: int) -> list[Answer]:
+    """Each result is written as it comes, so a job that is killed loses only the cells that it had not finished."""
+    jobs = load_night(folder).jobs
+    if not 1 <= number <= len(jobs):
+        raise InputError(f"{folder}: there is no shard {number}; the plan has {len(jobs)}")
+    cells = [task.cell for task in jobs[number - 1].tasks]
+    repros = {each.id: each for each in driver.project.repros(sorted({cell.series.repro for cell in cells}))}
+    planned = longest_first(
+        [Planned(repros[cell.series.repro], cell) for cell in cells], driver.ledger.recorded(repros)
+    )
+    writing = threading.Lock()
+
+    with driver.cache.scratch() as scratch, shard_path(folder, number).open("wb") as file:
+        driver.ledger = Ledger(scratch, driver.project.results_dir, driver.cache)
+
+        def run(each: Planned) -> Answer:
+            try:
+                answer = driver.answer(each.repro, each.cell, fresh=True)
+            except InputError as error:  # such as an old release that has left the index
+                answer = Answer(each.repro, record_failure(each.repro, each.cell, HarnessError(str(error)), {}))
+            with writing:
+                file.write(msgspec.json.encode(answer.result) + b"\n")
+                file.flush()
+            return answer
+
+        if driver.progress:
+            driver.progress.expect(len(planned))
+        return driver.map(run, planned)
