@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from harness.cli import options
 from harness.cli.session import session
 from harness.nightly.finish import finish
 from harness.nightly.plan import MAX_JOBS, Wishes, plan_night
@@ -15,6 +16,7 @@ from harness.nightly.shard import run_shard
 from harness.reports import terminal
 from harness.reports.markdown import update_table
 from harness.reports.story import counted
+from harness.runs.driver import Driver
 from harness.runs.summary import from_ledger, summarise
 from harness.spec.project import Project
 
@@ -102,3 +104,24 @@ def issues_command(dry_run: bool) -> int:
     for line in (f"# {each.title}\n\n{each.body}\n" for each in found) if dry_run else Tracker(os.environ).tell(found):
         click.echo(line)
     return 0
+
+
+@command.command("review")
+@click.argument("old")
+@click.argument("new")
+@click.argument("argv", metavar="[-- COMMAND...]", nargs=-1)
+@options.python
+@click.option("--with", "tools", type=options.REQUIREMENT, multiple=True, help="Add a tool that the locks lack.")
+def review_command(old: str, new: str, argv: tuple[str, ...], python: str | None, tools: tuple[str, ...]) -> int:
+    """For a pull request: `repro check` and `repro upgrade` on two locks, in Markdown.
+
+    It exits 1 if NEW brings a known bug or breaks COMMAND, and 3 if it could not tell.
+    """
+    from harness.nightly.review import review
+
+    statuses = set()
+    with Driver(Project()) as driver:
+        for part, status in review(driver, old, new, argv, python, tools):
+            click.echo(part)
+            statuses.add(status)
+    return min(statuses - {0}, default=0)
