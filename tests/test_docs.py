@@ -29,6 +29,8 @@ def test_every_command_has_the_options_that_are_shown(page):
     for line in re.findall(r"^(?:\$ )?repro (\w.*)", text, re.MULTILINE):
         name, *words = shlex.split(line.partition(" -- ")[0], comments=True)
         command = repro.get_command(click.Context(repro), name)
+        if isinstance(command, click.Group):
+            command = command.commands[words[0]]
         known = {option for parameter in command.params for option in parameter.opts}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, line
 

@@ -5,10 +5,11 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 
+from harness.spec.repro import BLOCK
+
 Value = str | float | bool | Sequence["Value"] | Mapping[str, "Value"]
 
 WIDTH = 100
-_BLOCK = re.compile(r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#.*\n)*?)# ///[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 
 
 def assignment(key: str, value: Value) -> list[str]:
@@ -26,11 +27,11 @@ def block(lines: Sequence[str]) -> str:
 
 def split_block(script: str) -> tuple[str, str]:
     """The TOML in the script's block, empty if it has none, and the script without the block."""
-    found = _BLOCK.search(script)
+    found = BLOCK.search(script)
     if not found:
         return "", script
     toml = "".join(map(_uncomment, _lines(found["lines"])))
-    return toml, script[: found.start()] + script[found.end() :]
+    return toml, script[: found.start()] + script[found.end() + 1 :]
 
 
 def with_key(script: str, key: str, value: Value, after: Sequence[str] = ()) -> str | None:
@@ -39,7 +40,7 @@ def with_key(script: str, key: str, value: Value, after: Sequence[str] = ()) -> 
     A new key follows the last of `after` that is there. Returns None for a header whose layout
     leaves no line to put the key on.
     """
-    found = _BLOCK.search(script)
+    found = BLOCK.search(script)
     if not found:
         return None
     lines = _lines(found["lines"])

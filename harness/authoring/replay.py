@@ -9,6 +9,7 @@ import msgspec
 from packaging.version import Version
 
 from harness.ledger.result import Outcome, Result
+from harness.reports import markdown
 from harness.spec.repro import Repro
 
 # The first that knows today's manylinux tags, and the last that installs a wheel with invalid metadata.
@@ -81,17 +82,17 @@ def dockerfile(replay: Replay) -> str:
 
 def _introduction(replay: Replay) -> Iterator[str]:
     repro, result = replay.repro, replay.result
-    yield f"# {_text(repro.title or repro.id)}"
+    yield f"# {markdown.text(repro.title or repro.id)}"
     where = ", ".join(filter(None, (result.cell.series.platform, result.fingerprint.get("arch"), result.via.title())))
     yield (
-        f"This folder repeats a run of {_text(repro.id)}.py that was made on {result.at.date()} with {repro.subject} "
-        f"{replay.cell.release} and Python {result.python} ({_text(where)}). "
+        f"This folder repeats a run of {markdown.text(repro.id)}.py that was made on {result.at.date()} with "
+        f"{repro.subject} {replay.cell.release} and Python {result.python} ({markdown.text(where)}). "
         "The hashes are those of the wheels for that Python and platform."
     )
     if repro.header.source:
-        yield f"Report: {_text(repro.header.source)}"
+        yield f"Report: {markdown.text(repro.header.source)}"
     if repro.header.needs:
-        yield f"It needs: {_text(', '.join(repro.header.needs))}."
+        yield f"It needs: {markdown.text(', '.join(repro.header.needs))}."
 
 
 def _steps(replay: Replay) -> Iterator[str]:
@@ -119,10 +120,10 @@ def _commands(replay: Replay, step: Step) -> str:
         lines = [f"py -{step.minor} -m venv {venv}", rf'$env:PATH = "$pwd\{venv}\Scripts;$env:PATH"']
         commands += [["Set-Item", f"Env:{name}", value] for name, value in replay.repro.header.env.items()]
         commands += [["python", *replay.script(step)]]
-        return _fenced("\n".join([*lines, *map(_powershell, commands)]), "powershell")
+        return markdown.fence("\n".join([*lines, *map(_powershell, commands)]), "powershell")
     lines = [f"python{step.minor} -m venv {venv}", f". {venv}/bin/activate"]
     commands += [[*replay.launcher(), "python", *replay.script(step)]]
-    return _fenced("\n".join([*lines, *map(shlex.join, commands)]), "sh")
+    return markdown.fence("\n".join([*lines, *map(shlex.join, commands)]), "sh")
 
 
 def _expected(replay: Replay) -> Iterator[str]:
@@ -130,7 +131,7 @@ def _expected(replay: Replay) -> Iterator[str]:
     yield "## Expected output"
     yield _VERDICTS[result.outcome] + (":" if result.detail else ".")
     if result.detail:
-        yield _fenced(result.detail, "text")
+        yield markdown.fence(result.detail, "text")
     if result.symptom is not None and header.symptom[result.symptom].hangs:
         yield f"It was still running after {header.timeout:g} seconds. End it with Ctrl-C."
     if result.value is not None:
@@ -138,11 +139,11 @@ def _expected(replay: Replay) -> Iterator[str]:
         yield f"The median of the number that it printed was {result.value:.4g}{against}."
     if result.tail:
         yield "Its output ended like this; paths and addresses will differ:"
-        yield _fenced(result.tail, "text")
+        yield markdown.fence(result.tail, "text")
     if header.controls and result.outcome.decided:
         yield "With these arguments, the same script avoids the bug and exits 0:"
         join = _powershell if "windows" in replay.labels else shlex.join
-        yield _fenced("\n".join(map(join, header.controls.values())), "text")
+        yield markdown.fence("\n".join(map(join, header.controls.values())), "text")
 
 
 def _in_docker(replay: Replay) -> Iterator[str]:
@@ -157,7 +158,7 @@ def _in_docker(replay: Replay) -> Iterator[str]:
     yield "## In Docker"
     if "image" in replay.result.fingerprint:
         yield "The run was made in another image. If the bug depends on the system, change the FROM line to match."
-    yield _fenced("\n".join([*lines, f"docker build -t {tag} .", f"{run} {tag}"]), "console")
+    yield markdown.fence("\n".join([*lines, f"docker build -t {tag} .", f"{run} {tag}"]), "console")
 
 
 def _size(size: int) -> str:
@@ -170,12 +171,3 @@ def _powershell(words: Sequence[str]) -> str:
         return word if re.fullmatch(r"--?[a-z-]+|[A-Za-z][\w.:-]*", word) else f"'{doubled}'"
 
     return " ".join(map(quote, words))
-
-
-def _text(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>&#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from harness import __version__
-from harness.cluster.dispatch import Dispatch, Job, Worker
+from harness.cluster.dispatch import Dispatch, Ticket, Worker
 from harness.cluster.worker import Order, Reply
 from harness.errors import HarnessError, InputError, Unavailable
 from harness.ledger.result import Outcome, Result
@@ -92,8 +92,8 @@ class _Sweep:
         for result in sorted(recorded, key=lambda each: each.peak_memory):
             self._recorded[result.script, result.cell.release].append(result)
             self._hungriest[result.cell.series.repro] = result
-        self._futures: dict[Job, Any] = {}
-        self._finished: SimpleQueue[tuple[Job, Any]] = SimpleQueue()
+        self._futures: dict[Ticket, Any] = {}
+        self._finished: SimpleQueue[tuple[Ticket, Any]] = SimpleQueue()
         self._answers: dict[Cell, Answer] = {}
         self._answer, self._end = _tasks()
 
@@ -106,20 +106,22 @@ class _Sweep:
         finally:
             with suppress(Exception):  # a worker also tidies up when the next sweep starts
                 self._client.run(self._end, self._id, on_error="ignore", callback_timeout=5)
-        for job in dispatch.waiting:
-            failed, why = dispatch.verdict(job)
+        for ticket in dispatch.waiting:
+            failed, why = dispatch.verdict(ticket)
             error = HarnessError(why) if failed or self._driver.options.require_platform else Unavailable(why)
-            self._conclude(Answer(job.planned.repro, record_failure(job.planned.repro, job.planned.cell, error, {})))
+            self._conclude(
+                Answer(ticket.planned.repro, record_failure(ticket.planned.repro, ticket.planned.cell, error, {}))
+            )
         return self._answers
 
     def _run_what_can_be(self) -> None:
         dispatch, active = self._dispatch, time.monotonic()
         while dispatch.waiting or dispatch.running:
-            for job in dispatch.meet(self._workers()):
-                log.warning("a worker was lost while it ran %s; that goes to another", _label(job))
-                self._futures.pop(job).cancel()
-            for job in dispatch.assign():
-                self._submit(job)
+            for ticket in dispatch.meet(self._workers()):
+                log.warning("a worker was lost while it ran %s; that goes to another", _label(ticket))
+                self._futures.pop(ticket).cancel()
+            for ticket in dispatch.assign():
+                self._submit(ticket)
             if dispatch.running:
                 active = time.monotonic()
             elif time.monotonic() - active > _PATIENCE or (dispatch.workers and not dispatch.may_recover()):
@@ -133,26 +135,26 @@ class _Sweep:
             raise HarnessError("the scheduler was lost; finished results are stored, and the same command resumes")
         return [Worker(address, each["nthreads"], each["resources"]) for address, each in sorted(known.items())]
 
-    def _submit(self, job: Job) -> None:
-        assert job.worker
-        driver, repro, cell = self._driver, job.planned.repro, job.planned.cell
+    def _submit(self, ticket: Ticket) -> None:
+        assert ticket.worker
+        driver, repro, cell = self._driver, ticket.planned.repro, ticket.planned.cell
         recorded = [*filter(None, [self._hungriest.get(repro.id)]), *self._recorded[repro.hash, cell.release]]
-        order = Order(self._id, driver.project.matrix, driver.options, job.planned, _files(repro), recorded)
-        future = self._futures[job] = self._client.submit(
+        order = Order(self._id, driver.project.matrix, driver.options, ticket.planned, _files(repro), recorded)
+        future = self._futures[ticket] = self._client.submit(
             self._answer,
-            *(__version__, pickle.dumps(order), job.worker.threads),
+            *(__version__, pickle.dumps(order), ticket.worker.threads),
             key=f"{repro.id}-{os.urandom(16).hex()}",
-            workers=[job.worker.address],
-            resources=self._dispatch.resources(job, job.worker) or None,
+            workers=[ticket.worker.address],
+            resources=self._dispatch.resources(ticket, ticket.worker) or None,
         )
-        future.add_done_callback(lambda done: self._finished.put((job, done)))
+        future.add_done_callback(lambda done: self._finished.put((ticket, done)))
         if driver.progress:
             driver.progress.started(repro, cell)
 
-    def _collect(self, job: Job, sent: object) -> None:
-        if self._futures.get(job) is not sent:  # its worker was lost, and it has been sent again
+    def _collect(self, ticket: Ticket, sent: object) -> None:
+        if self._futures.get(ticket) is not sent:  # its worker was lost, and it has been sent again
             return
-        future = self._futures.pop(job)
+        future = self._futures.pop(ticket)
         try:
             returned = future.result(timeout=_PATIENCE)
             reply = Reply(unable=returned) if isinstance(returned, str) else pickle.loads(returned)
@@ -160,15 +162,15 @@ class _Sweep:
             reply = Reply(failure=f"the worker failed: {error!r}")
         finally:
             future.release()
-        repro, result = job.planned.repro, reply.result
+        repro, result = ticket.planned.repro, reply.result
         if reply.bad_input:
             raise InputError(reply.bad_input)
         if reply.unable or (result and result.outcome is Outcome.SKIPPED):
-            self._dispatch.declined(job, result.detail if result else reply.unable, all_alike=not result)
+            self._dispatch.declined(ticket, result.detail if result else reply.unable, all_alike=not result)
         elif not result or result.outcome is Outcome.ERROR:
-            self._dispatch.failed(job, result.detail if result else reply.failure)
+            self._dispatch.failed(ticket, result.detail if result else reply.failure)
         else:
-            self._dispatch.done(job)
+            self._dispatch.done(ticket)
             path = None if reply.log is None else self._driver.keep_log(result, reply.log)
             answer = Answer(repro, result, reply.stored, path)
             self._driver.store(answer)
@@ -190,5 +192,5 @@ def _files(repro: Repro) -> dict[str, tuple[bytes, int]]:
     }
 
 
-def _label(job: Job) -> str:
-    return f"{job.planned.repro.id} on {job.planned.repro.subject} {job.planned.cell.release}"
+def _label(ticket: Ticket) -> str:
+    return f"{ticket.planned.repro.id} on {ticket.planned.repro.subject} {ticket.planned.cell.release}"

@@ -24,7 +24,7 @@ class Worker(msgspec.Struct, frozen=True):
     resources: Mapping[str, float] = {}
 
 
-class Job(msgspec.Struct, eq=False):
+class Ticket(msgspec.Struct, eq=False):
     planned: Planned
     worker: Worker | None = None  # the one that has it now
     tried: set[str] = set()  # the workers that failed at it or declined it
@@ -43,108 +43,110 @@ class Job(msgspec.Struct, eq=False):
 class Dispatch:
     def __init__(self, planned: Sequence[Planned], matrix: Matrix, limit: int | None = None) -> None:
         """`limit` is the most cells at once on the whole cluster."""
-        self.waiting = [Job(each) for each in planned]
-        self.running: dict[Cell, Job] = {}
+        self.waiting = [Ticket(each) for each in planned]
+        self.running: dict[Cell, Ticket] = {}
         self.workers: dict[str, Worker] = {}
         self._matrix, self._limit = matrix, limit or len(planned)
         self._lost: list[Worker] = []
         self._unable: dict[tuple[str, tuple[str, str]], str] = {}  # why a worker takes no cell of a kind
         self._homes: dict[tuple[str, str, str], set[str]] = {}
 
-    def meet(self, workers: Sequence[Worker]) -> list[Job]:
+    def meet(self, workers: Sequence[Worker]) -> list[Ticket]:
         """Take these for the whole cluster. Returns the jobs of those that have gone, which are waiting again."""
         present = {worker.address: worker for worker in workers}
         self._lost += [worker for address, worker in self.workers.items() if address not in present]
         self.workers = present
-        orphans = [job for job in self.running.values() if job.worker and job.worker.address not in present]
-        for job in orphans:
-            self.failed(job, "its worker was lost")
+        orphans = [ticket for ticket in self.running.values() if ticket.worker and ticket.worker.address not in present]
+        for ticket in orphans:
+            self.failed(ticket, "its worker was lost")
         return orphans
 
-    def assign(self) -> Iterator[Job]:
-        """A job for each free worker in turn, until none has room."""
+    def assign(self) -> Iterator[Ticket]:
+        """A ticket for each free worker in turn, until none has room."""
         free = list(self.workers.values())
         while free and len(self.running) < self._limit:
             worker = free.pop(0)
-            if job := self._next(worker):
-                self.waiting.remove(job)
-                job.worker, self.running[job.planned.cell] = worker, job
-                self._homes.setdefault(job.wheels, set()).add(worker.address)
+            if ticket := self._next(worker):
+                self.waiting.remove(ticket)
+                ticket.worker, self.running[ticket.planned.cell] = worker, ticket
+                self._homes.setdefault(ticket.wheels, set()).add(worker.address)
                 free.append(worker)
-                yield job
+                yield ticket
 
-    def resources(self, job: Job, worker: Worker) -> dict[str, float]:
-        """What the job takes of those that the worker declares."""
-        platform = job.planned.cell.series.platform
-        gpus = job.planned.repro.header.gpus if self._matrix.platforms[platform].accelerator else 0
+    def resources(self, ticket: Ticket, worker: Worker) -> dict[str, float]:
+        """What the ticket takes of those that the worker declares."""
+        platform = ticket.planned.cell.series.platform
+        gpus = ticket.planned.repro.header.gpus if self._matrix.platforms[platform].accelerator else 0
         return {name: n for name, n in ((platform, 1), ("GPU", gpus)) if n and name in worker.resources}
 
-    def done(self, job: Job) -> None:
-        del self.running[job.planned.cell]
+    def done(self, ticket: Ticket) -> None:
+        del self.running[ticket.planned.cell]
 
-    def failed(self, job: Job, why: str) -> None:
-        job.failures.append(why)
-        self._again(job)
+    def failed(self, ticket: Ticket, why: str) -> None:
+        ticket.failures.append(why)
+        self._again(ticket)
 
-    def declined(self, job: Job, why: str, *, all_alike: bool) -> None:
-        assert job.worker
+    def declined(self, ticket: Ticket, why: str, *, all_alike: bool) -> None:
+        assert ticket.worker
         if all_alike:
-            self._unable[job.worker.address, job.kind] = why
-        job.declined = why
-        self._again(job)
+            self._unable[ticket.worker.address, ticket.kind] = why
+        ticket.declined = why
+        self._again(ticket)
 
     def may_recover(self) -> bool:
-        """Whether a waiting job could have run on a worker that was lost, so that its replacement would do."""
-        return any(self._was_stranded(job) for job in self.waiting if len(job.failures) < ATTEMPTS)
+        """Whether a waiting ticket could have run on a worker that was lost, so that its replacement would do."""
+        return any(self._was_stranded(ticket) for ticket in self.waiting if len(ticket.failures) < ATTEMPTS)
 
-    def verdict(self, job: Job) -> tuple[bool, str]:
-        """Of a job that is given up: whether something failed (else it is merely skipped), and what."""
-        if job.failures:
-            return True, job.failures[-1] + (f" ({len(job.failures)} attempts)" if job.failures[1:] else "")
-        if self._was_stranded(job):
+    def verdict(self, ticket: Ticket) -> tuple[bool, str]:
+        """Of a ticket that is given up: whether something failed (else it is merely skipped), and what."""
+        if ticket.failures:
+            return True, ticket.failures[-1] + (f" ({len(ticket.failures)} attempts)" if ticket.failures[1:] else "")
+        if self._was_stranded(ticket):
             return True, "the workers that could run it were lost"
-        why = job.declined or next((why for (_, kind), why in self._unable.items() if kind == job.kind), "")
-        advice = f'start one with --resources "{job.planned.cell.series.platform}=1"'
+        why = ticket.declined or next((why for (_, kind), why in self._unable.items() if kind == ticket.kind), "")
+        advice = f'start one with --resources "{ticket.planned.cell.series.platform}=1"'
         return False, f"no worker can take it: {why or advice}"
 
-    def _again(self, job: Job) -> None:
-        assert job.worker
-        job.tried.add(job.worker.address)
-        job.worker = None
-        self.done(job)
-        self.waiting.insert(0, job)
+    def _again(self, ticket: Ticket) -> None:
+        assert ticket.worker
+        ticket.tried.add(ticket.worker.address)
+        ticket.worker = None
+        self.done(ticket)
+        self.waiting.insert(0, ticket)
 
-    def _was_stranded(self, job: Job) -> bool:
-        lost_with_it = bool(job.failures and job.tried - self.workers.keys())
-        return lost_with_it or any(self._suits(job, worker) for worker in self._lost)
+    def _was_stranded(self, ticket: Ticket) -> bool:
+        lost_with_it = bool(ticket.failures and ticket.tried - self.workers.keys())
+        return lost_with_it or any(self._suits(ticket, worker) for worker in self._lost)
 
-    def _suits(self, job: Job, worker: Worker) -> bool:
+    def _suits(self, ticket: Ticket, worker: Worker) -> bool:
         """A worker that names platforms among its resources takes only those. Any other is asked."""
         named = worker.resources.keys() & self._matrix.platforms.keys()
         return (
-            (not named or job.planned.cell.series.platform in named)
-            and (worker.address, job.kind) not in self._unable
-            and worker.address not in job.tried
-            and len(job.failures) < ATTEMPTS
-            and all(n <= worker.resources[name] for name, n in self.resources(job, worker).items())
+            (not named or ticket.planned.cell.series.platform in named)
+            and (worker.address, ticket.kind) not in self._unable
+            and worker.address not in ticket.tried
+            and len(ticket.failures) < ATTEMPTS
+            and all(n <= worker.resources[name] for name, n in self.resources(ticket, worker).items())
         )
 
-    def _next(self, worker: Worker) -> Job | None:
-        def threads(job: Job) -> int:
-            return min(job.planned.repro.header.cpus, worker.threads)
+    def _next(self, worker: Worker) -> Ticket | None:
+        def threads(ticket: Ticket) -> int:
+            return min(ticket.planned.repro.header.cpus, worker.threads)
 
-        own = [job for job in self.running.values() if job.worker and job.worker.address == worker.address]
+        own = [ticket for ticket in self.running.values() if ticket.worker and ticket.worker.address == worker.address]
         idle = worker.threads - sum(map(threads, own))
         left = Counter(worker.resources)
-        for job in own:
-            left.subtract(self.resources(job, worker))
+        for ticket in own:
+            left.subtract(self.resources(ticket, worker))
 
-        def fits(job: Job) -> bool:
-            return threads(job) <= idle and all(n <= left[name] for name, n in self.resources(job, worker).items())
+        def fits(ticket: Ticket) -> bool:
+            return threads(ticket) <= idle and all(
+                n <= left[name] for name, n in self.resources(ticket, worker).items()
+            )
 
-        def distance(job: Job) -> int:
-            homes = self._homes.get(job.wheels)
-            return 0 if job.tried or worker.address in (homes or ()) else 2 if homes else 1
+        def distance(ticket: Ticket) -> int:
+            homes = self._homes.get(ticket.wheels)
+            return 0 if ticket.tried or worker.address in (homes or ()) else 2 if homes else 1
 
-        possible = (job for job in self.waiting if self._suits(job, worker) and fits(job))
+        possible = (ticket for ticket in self.waiting if self._suits(ticket, worker) and fits(ticket))
         return min(islice(possible, _LOOK_AHEAD), key=distance, default=None) if idle > 0 else None

@@ -30,7 +30,7 @@ def by_name(pins: Iterable[Locked]) -> dict[str, Locked]:
     return {pin.name: pin for pin in pins}
 
 
-class Target(Struct, frozen=True):
+class Wanted(Struct, frozen=True):
     """Which part of a lock file is wanted. With no extras or groups named, all of them are."""
 
     markers: Mapping[str, str]

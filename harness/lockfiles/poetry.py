@@ -9,13 +9,13 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from harness.lockfiles.pins import Contents, Locked, Target
+from harness.lockfiles.pins import Contents, Locked, Wanted
 from harness.lockfiles.project import pyproject
 
 Table = dict[str, Any]
 
 
-def read_poetry(document: Table, folder: Path, target: Target) -> Contents:
+def read_poetry(document: Table, folder: Path, target: Wanted) -> Contents:
     packages = document.get("package", [])
     if all("groups" in package for package in packages):
         wanted = [package for package in packages if _in_target(package, target)]
@@ -34,7 +34,7 @@ def read_poetry(document: Table, folder: Path, target: Target) -> Contents:
     return Contents(frozenset(pins), tuple(projects), sources)
 
 
-def _in_target(package: Table, target: Target) -> bool:
+def _in_target(package: Table, target: Wanted) -> bool:
     markers = package.get("markers")
     return any(
         target.accepts(
@@ -46,7 +46,7 @@ def _in_target(package: Table, target: Target) -> bool:
     )
 
 
-def _reached(packages: list[Table], folder: Path, target: Target) -> list[Table]:
+def _reached(packages: list[Table], folder: Path, target: Wanted) -> list[Table]:
     """Walk from the project's own dependencies and from whatever nothing else requires."""
     newest: dict[str, Table] = {}
     for package in sorted(packages, key=lambda package: Version(package["version"])):

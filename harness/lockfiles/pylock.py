@@ -5,10 +5,10 @@ from typing import Any
 
 from packaging.pylock import Package, Pylock, PylockValidationError
 
-from harness.lockfiles.pins import Contents, Locked, Target
+from harness.lockfiles.pins import Contents, Locked, Wanted
 
 
-def read_pylock(document: dict[str, Any], folder: Path, target: Target) -> Contents:
+def read_pylock(document: dict[str, Any], folder: Path, target: Wanted) -> Contents:
     try:
         lock = Pylock.from_dict(document)
     except PylockValidationError as error:

@@ -16,7 +16,7 @@ from harness.errors import InputError
 from harness.files import read_text
 from harness.lockfiles.active import active_python
 from harness.lockfiles.markers import markers
-from harness.lockfiles.pins import Contents, Target
+from harness.lockfiles.pins import Contents, Wanted
 from harness.lockfiles.poetry import read_poetry
 from harness.lockfiles.pylock import read_pylock
 from harness.lockfiles.requirements import read_requirements
@@ -71,9 +71,9 @@ class LockFile:
 
     def on(self, python: str, os: str, extras: Iterable[str] = (), groups: Iterable[str] = ()) -> Contents:
         named = (frozenset(map(canonicalize_name, names)) for names in (extras, groups))
-        return self.contents(Target(markers(python, os), *named))
+        return self.contents(Wanted(markers(python, os), *named))
 
-    def contents(self, target: Target) -> Contents:
+    def contents(self, target: Wanted) -> Contents:
         if self._document is None:
             contents = read_requirements(self.source, self._text, target)
         else:
@@ -96,7 +96,7 @@ class LockFile:
             number = line[1] if line else self._text.count("\n") + 1
             raise InputError(f"{self.source}:{number}: not valid TOML: {error}") from None
 
-    def _read_toml(self, document: dict[str, Any], target: Target) -> Contents:
+    def _read_toml(self, document: dict[str, Any], target: Wanted) -> Contents:
         if "lock-version" in document:
             reader = read_pylock
         elif "content-hash" in document.get("metadata", {}):

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel
 from packaging.version import Version
 
 from harness.errors import InputError
-from harness.lockfiles.pins import Contents, Locked, Target
+from harness.lockfiles.pins import Contents, Locked, Wanted
 from harness.lockfiles.project import project_name
 from harness.lockfiles.source import Source
 
@@ -30,7 +30,7 @@ _LOCATION = re.compile(r"[./\\~]|[A-Za-z]:[\\/]|[\w+]+://|file:|[^\s@=]+\.(whl|t
 _PHANTOM = Locked("pkg-resources", "0.0.0")
 
 
-def read_requirements(source: Source, text: str, target: Target) -> Contents:
+def read_requirements(source: Source, text: str, target: Wanted) -> Contents:
     reader = _Reader(target)
     reader.read(source, text, ())
     pins = frozenset(pin for pin, _ in reader.pins.values()) - {_PHANTOM}
@@ -51,7 +51,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 class _Reader:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Wanted) -> None:
         self._target = target
         self.pins: dict[str, tuple[Locked, str]] = {}
         self.projects: list[Path] = []

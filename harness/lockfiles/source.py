@@ -1,13 +1,14 @@
 """Where a lock file's text comes from: the disk, or git when it is given as REV:path."""
 
 import os
-import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from harness.errors import InputError
 from harness.files import decode, read_text
+from harness.git import GitFailed, git
 
 
 class Source(Struct, frozen=True):
@@ -22,12 +23,15 @@ class Source(Struct, frozen=True):
         if not colon or Path(argument).drive or os.path.exists(argument):
             return cls(Path(argument))
         here = cls(Path(path), revision)
-        if here._from_git().returncode == 0:
+        with suppress(GitFailed):
+            here._from_git()
             return here
-        # git itself reads REV:path from the top of the repository.
-        top = _git("rev-parse", "--show-cdup").stdout.decode().strip()
-        from_top = cls(Path(os.path.normpath(Path(top, path))), revision)
-        return from_top if from_top._from_git().returncode == 0 else here
+        with suppress(GitFailed):  # git itself reads REV:path from the top of the repository
+            top = git(Path(), "rev-parse", "--show-cdup").decode().strip()
+            from_top = cls(Path(os.path.normpath(Path(top, path))), revision)
+            from_top._from_git()
+            return from_top
+        return here
 
     def __str__(self) -> str:
         return str(self.path) if self.revision is None else f"{self.revision}:{self.path.as_posix()}"
@@ -38,19 +42,10 @@ class Source(Struct, frozen=True):
     def read(self) -> str:
         if self.revision is None:
             return read_text(self.path)
-        shown = self._from_git()
-        if shown.returncode:
-            reason = shown.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
-            raise InputError(f"{self}: no such file, and git cannot show it as REV:path: {reason}")
-        return decode(shown.stdout, str(self))
+        try:
+            return decode(self._from_git(), str(self))
+        except GitFailed as error:
+            raise InputError(f"{self}: no such file, and git cannot show it as REV:path ({error})") from None
 
-    def _from_git(self) -> subprocess.CompletedProcess[bytes]:
-        name = f"{self.revision}:./{self.path.as_posix()}"
-        return _git("cat-file", "blob", "--end-of-options", name)
-
-
-def _git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(["git", *arguments], capture_output=True, check=False)
-    except FileNotFoundError:
-        raise InputError("reading a lock as REV:path needs git, which is not on PATH") from None
+    def _from_git(self) -> bytes:
+        return git(Path(), "cat-file", "blob", "--end-of-options", f"{self.revision}:./{self.path.as_posix()}")

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from harness.lockfiles.pins import Contents, Locked, Target
+from harness.lockfiles.pins import Contents, Locked, Wanted
 
 Table = dict[str, Any]
 
 _SECTIONS = {"extra": "optional-dependencies", "group": "dev-dependencies"}
 
 
-def read_uv(document: Table, folder: Path, target: Target) -> Contents:
+def read_uv(document: Table, folder: Path, target: Wanted) -> Contents:
     if document["version"] != 1:
         raise ValueError(f"uv.lock version {document['version']} is newer than this harness reads")
     pins, projects, sources = set(), [], dict[str, str]()
@@ -33,7 +33,7 @@ def read_uv(document: Table, folder: Path, target: Target) -> Contents:
     return Contents(frozenset(pins), tuple(projects), sources, find_links=tuple(sorted(find_links)))
 
 
-def _reached(document: Table, target: Target) -> list[Table]:
+def _reached(document: Table, target: Wanted) -> list[Table]:
     versions: dict[str, list[Table]] = defaultdict(list)
     for package in document.get("package", []):
         versions[package["name"]].append(package)
@@ -71,7 +71,7 @@ def _reached(document: Table, target: Target) -> list[Table]:
     return list(reached.values())
 
 
-def _parts(member: Table, document: Table, target: Target) -> Iterator[tuple[str, str]]:
+def _parts(member: Table, document: Table, target: Wanted) -> Iterator[tuple[str, str]]:
     """The extras and groups to install: those named, or else all that conflict with no other."""
     conflicts = [item for conflict in document.get("conflicts", []) for item in conflict]
     for kind, named in (("extra", target.extras), ("group", target.groups)):
@@ -81,7 +81,7 @@ def _parts(member: Table, document: Table, target: Target) -> Iterator[tuple[str
                 yield kind, name
 
 
-def _pointed_at(edge: Table, candidates: list[Table], target: Target) -> Table:
+def _pointed_at(edge: Table, candidates: list[Table], target: Wanted) -> Table:
     for package in candidates:
         same = all(edge.get(key, package.get(key)) == package.get(key) for key in ("version", "source"))
         forks = package.get("resolution-markers") if "version" not in edge else None

@@ -12,7 +12,8 @@ from harness.files import digest
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import release_order
 from harness.reports import markdown
-from harness.reports.terminal import listed, plain, rerun
+from harness.reports.sentence import listed
+from harness.reports.terminal import plain, rerun
 from harness.runs.summary import Summary
 
 LABEL = "repro-surprise"

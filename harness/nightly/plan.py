@@ -10,10 +10,10 @@ from packaging.version import Version
 
 from harness.errors import InputError
 from harness.files import digest
+from harness.git import commit_of, git
 from harness.ledger.result import Result
 from harness.ledger.timeline import current
 from harness.nightly.night import Job, Night, Reason, Task
-from harness.reports.news import commit_of, git
 from harness.runs.driver import Driver
 from harness.runs.plan import Planned, plan, suite_parts
 from harness.runs.shard import expected_seconds, split

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from harness.errors import HarnessError, InputError
-from harness.reports.news import git
+from harness.errors import HarnessError
+from harness.git import GitFailed, git
 from harness.spec.project import Project
 
 _TRIES = 3
@@ -22,6 +22,6 @@ def record(project: Project, also: Path | None = None) -> bool:
             git(root, "pull", "--rebase", "--autostash", "--strategy-option=ours")
             git(root, "push")
             return True
-        except InputError as error:
+        except GitFailed as error:
             failure = error
     raise HarnessError(f"the results are committed, but could not be pushed: {failure}")

@@ -1,12 +1,14 @@
 """The host as the caller has it, for their own command: their variables, network and working folder."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
 from harness.platforms import reaper
 from harness.platforms.base import Observation, Trial
+from harness.platforms.gpus import Gpu
 from harness.platforms.native import Native
 from harness.platforms.stage import INSIDE, Stage
 from harness.platforms.watch import watch
@@ -17,7 +19,7 @@ class Caller(Native):
         super().__init__(cache, pythons)
         self._folder = folder
 
-    def run(self, trial: Trial) -> Observation:
+    def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
         environment = trial.environment
         with self._cache.scratch() as scratch:
             stage = Stage(scratch, trial)

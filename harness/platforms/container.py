@@ -30,7 +30,7 @@ def watch_container(engine: Engine, container: str, stage: Stage) -> Watched:
         seconds = watcher.clock.wall
         if stopped == "timeout" and engine.info["OSType"] == "linux":
             with suppress(OSError):  # asks where it is stuck
-                api.exec_start(api.exec_create(container, ["/bin/sh", "-c", "kill -s URG -- -1"]))
+                api.exec_start(api.exec_create(container, ["/bin/sh", "-c", "kill -s URG -- -1"])["Id"])
                 time.sleep(0.5)
     interrupt.check()
     state = api.inspect_container(container)["State"]

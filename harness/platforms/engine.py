@@ -10,7 +10,7 @@ from typing import Any
 
 import docker
 from docker.errors import BuildError, DockerException, NotFound
-from docker.types import Mount
+from docker.types import LogConfig, Mount
 
 from harness import files
 from harness.environments.cache import Cache
@@ -91,7 +91,7 @@ class Engine:
                     use_config_proxy=False,
                     healthcheck={"test": ["NONE"]},
                     host_config=self.api.create_host_config(
-                        mounts=mounts, network_mode="none", log_config={"type": "none"}, **host
+                        mounts=mounts, network_mode="none", log_config=LogConfig(type="none"), **host
                     ),
                     **config,
                 )

@@ -11,7 +11,7 @@ assert sys.platform == "win32"
 import win32job  # noqa: E402
 
 
-class Job:
+class JobObject:
     def __init__(self, address_space: int | None) -> None:
         self.name = f"repro-{os.urandom(8).hex()}"
         self._handle = win32job.CreateJobObject(None, self.name)

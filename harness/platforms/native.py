@@ -55,12 +55,12 @@ class Native:
     if sys.platform == "win32":
 
         def _watch(self, stage: Stage, command: Sequence[str], gpus: Sequence[Gpu]) -> Watched:
-            from harness.platforms.job import Job
+            from harness.platforms.job import JobObject
 
             environment, system = stage.trial.environment, os.environ["SYSTEMROOT"]
             folders = (Path(environment.python.prefix), environment.root, stage.home, stage.tmp, stage.report)
             variables = windows.variables(stage, *folders, system) | gpu_variables(gpus)
-            with closing(Job(stage.trial.limits.address_space)) as job:
+            with closing(JobObject(stage.trial.limits.address_space)) as job:
                 windows.write_orders(stage.report, command, stage.work, variables, job.name)
                 # Not through a venv's launcher, whose own job would let children break away.
                 python = getattr(sys, "_base_executable", sys.executable)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
 from harness.environments.target import HOST_OS
-from harness.errors import HarnessError, InputError, Unavailable, nearest
+from harness.errors import HarnessError, InputError, Unavailable
 from harness.platforms.base import Platform
 from harness.spec.matrix import Matrix, PlatformSpec
 from harness.spec.project import BUNDLED
@@ -45,10 +45,7 @@ class Platforms:
         self._opening = threading.RLock()
 
     def spec(self, name: str) -> PlatformSpec:
-        if name not in self._matrix.platforms:
-            known = self._matrix.platforms
-            raise InputError(f'unknown platform "{name}"{nearest(name, known) or "; there are " + ", ".join(known)}')
-        return self._matrix.platforms[name]
+        return self._matrix.platform(name)
 
     def get(self, name: str) -> Platform:
         """Raises Unavailable, with the command that would provide it."""

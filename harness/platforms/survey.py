@@ -8,25 +8,25 @@ from harness.platforms.registry import Platforms
 from harness.spec.matrix import PlatformSpec
 
 
-class Standing(msgspec.Struct, frozen=True):
+class Availability(msgspec.Struct, frozen=True):
     name: str
     available: bool
     detail: str  # what it is, or why it is missing and what would provide it
     isolated: bool | None = None
 
 
-def standing(platforms: Platforms, name: str) -> Standing:
+def standing(platforms: Platforms, name: str) -> Availability:
     spec = platforms.spec(name)
     try:
         if spec.image or spec.build:
-            return Standing(name, True, ", ".join([*_cards(spec), _image(platforms, spec)]), True)
+            return Availability(name, True, ", ".join([*_cards(spec), _image(platforms, spec)]), True)
         platform = platforms.get(name)
         wine = platform.fingerprint.get("wine")
         how = f"under Wine {wine}" if wine else f"this host ({host_target().libc or host_target().os})"
         sandbox = "in a sandbox" if platform.isolated else "not isolated"
-        return Standing(name, True, ", ".join([*_cards(spec), how, sandbox]), platform.isolated)
+        return Availability(name, True, ", ".join([*_cards(spec), how, sandbox]), platform.isolated)
     except HarnessError as error:
-        return Standing(name, False, str(error))
+        return Availability(name, False, str(error))
 
 
 def _cards(spec: PlatformSpec) -> list[str]:

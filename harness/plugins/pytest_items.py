@@ -1,5 +1,6 @@
 """Repros as pytest items: a known bug is xfail, and a surprise in either direction fails."""
 
+import sys
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatch
 from functools import cached_property, partial
@@ -12,11 +13,12 @@ import pytest
 from harness.errors import HarnessError, Unavailable
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import expected, is_surprise
-from harness.reports.junit import surprise_words
+from harness.lockfiles.active import installed
+from harness.reports.sentence import surprise_words
 from harness.reports.terminal import plain, rerun
 from harness.runs.driver import Answer, Driver
 from harness.runs.examine import trial_of
-from harness.runs.here import answer_here, installed, setup_here
+from harness.runs.here import answer_here, setup_here
 from harness.runs.judge import judge
 from harness.runs.plan import Planned, default_platform, plan, suite_parts
 from harness.runs.record import log_text
@@ -83,7 +85,7 @@ class ReproFile(pytest.File):
 
     def _control(self, repro: Repro, platform: str, args: tuple[str, ...]) -> None:
         try:
-            setup, environment = setup_here(self.driver, repro, platform, installed())
+            setup, environment = setup_here(self.driver, repro, platform, installed(sys.path))
         except Unavailable as error:
             self._skip(str(error))
         seen = setup.platform.run(trial_of(repro, environment, args))

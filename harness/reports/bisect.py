@@ -1,14 +1,14 @@
 """A bisection in words and as JSON. Only what was run is shown as run."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import click
 import msgspec
 
 from harness.ledger.result import Result, tally
 from harness.reports import json
-from harness.reports.sentence import change_words
+from harness.reports.sentence import change_words, listed, minor
 from harness.reports.terminal import coloured, plain
 from harness.search.bisect import Bisection, Explained
 from harness.search.commits import Trace
@@ -73,10 +73,6 @@ def culprit_fields(culprit: Culprit) -> dict[str, object]:
     }
 
 
-def listed(labels: Sequence[str]) -> str:
-    return ", ".join(labels) if len(labels) <= 8 else f"{len(labels)} from {labels[0]} to {labels[-1]}"
-
-
 def _change(found: Bisection, each: Explained, name: str) -> str:
     change, cause, varied = each.change, each.cause, found.axis.name
     words = change_words(change, name)
@@ -85,7 +81,7 @@ def _change(found: Bisection, each: Explained, name: str) -> str:
     if not cause or cause.names == [varied]:
         return words
     others = [versions_words(c, fixed=change.kind == "fixed") for c in cause.culprits if c.package != varied]
-    others += [f"Python {_minor(each.pythons[1])}"] if cause.python and varied != "python" else []
+    others += [f"Python {minor(each.pythons[1])}"] if cause.python and varied != "python" else []
     if varied in cause.names:
         return f"{words} (with {' and '.join(others)})"
     cleared = (
@@ -122,7 +118,7 @@ def _table(found: Bisection) -> Iterator[str]:
 
 def _row(result: Result) -> tuple[str, str, str]:
     detail = result.detail or ("" if result.value is None else f"the value is {result.value:.4g}")
-    return _minor(result.python or result.cell.series.python or "-"), result.outcome, detail
+    return minor(result.python or result.cell.series.python or "-"), result.outcome, detail
 
 
 def _notes(found: Bisection, each: Explained) -> Iterator[str]:
@@ -180,7 +176,3 @@ def _change_fields(found: Bisection, each: Explained) -> dict[str, object]:
         "commits_reversed": trace and trace.reverse,
         "commits_problem": (trace and trace.problem) or None,
     }
-
-
-def _minor(python: str) -> str:
-    return ".".join(python.split(".")[:2])

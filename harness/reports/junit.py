@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
-from harness.ledger.result import Outcome, Result
-from harness.reports.sentence import series_name
+from harness.ledger.result import Outcome
+from harness.reports.sentence import series_name, surprise_words
 from harness.reports.terminal import rerun
 from harness.runs.summary import Summary
 
@@ -20,11 +20,6 @@ def render(summaries: Iterable[Summary]) -> Iterator[str]:
     for summary in summaries:
         yield "\n".join(_suite(summary))
     yield "</testsuites>"
-
-
-def surprise_words(result: Result, subject: str) -> str:
-    wanted = Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED
-    return f"surprise: {subject} {result.cell.release} is {result.outcome}; expected {wanted}"
 
 
 def _suite(summary: Summary) -> Iterator[str]:

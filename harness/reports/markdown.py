@@ -11,8 +11,8 @@ from harness.ledger.result import Result
 from harness.ledger.timeline import Timeline
 from harness.reports import story
 from harness.reports.news import News
-from harness.reports.sentence import change_words, series_name
-from harness.reports.terminal import listed, plain, rerun, rows
+from harness.reports.sentence import change_words, listed, series_name
+from harness.reports.terminal import plain, rerun, rows
 from harness.runs.summary import Summary
 
 SUMMARY_BYTES = 1_000_000  # GitHub drops a step summary of more than 1 MiB

@@ -1,18 +1,15 @@
 """What the ledger says now that it did not say before."""
 
 import io
-import subprocess
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import msgspec
 
-from harness.errors import InputError
+from harness.git import commit_of, git
 from harness.ledger.result import Result
 from harness.ledger.store import Ledger, parse_lines
 from harness.ledger.timeline import current, timelines
-from harness.reports.sentence import change_words, series_name
-from harness.reports.terminal import listed
+from harness.reports.sentence import change_words, listed, series_name
 from harness.runs.summary import Summary
 from harness.spec.project import Project
 from harness.spec.repro import Repro
@@ -85,17 +82,3 @@ class Revision:
             name = f"{self._commit}:{path}"
             for _, result in parse_lines(io.BytesIO(git(self._cwd, "cat-file", "blob", name)), name):
                 yield msgspec.structs.replace(result, tail="", lock="")
-
-
-def commit_of(revision: str, folder: Path) -> str:
-    try:
-        return git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
-    except InputError as error:
-        raise InputError(f'"{revision}" is not a commit of a repository at {folder} ({error})') from None
-
-
-def git(folder: Path, *args: str) -> bytes:
-    done = subprocess.run(["git", *args], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode:
-        raise InputError(f"git: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout

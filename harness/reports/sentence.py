@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from harness.ledger.result import Outcome, tally
+from harness.ledger.result import Outcome, Result, tally
 from harness.ledger.timeline import Change, Timeline
 from harness.runs.summary import Summary
 
@@ -54,3 +54,16 @@ def series_name(timeline: Timeline, among: Sequence[Timeline] = ()) -> str:
         f"as of {series.as_of}" if series.as_of != "release" else "",
     ]
     return ", ".join(filter(None, parts))
+
+
+def surprise_words(result: Result, subject: str) -> str:
+    wanted = Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED
+    return f"Surprise: {subject} {result.cell.release} is {result.outcome}; expected {wanted}"
+
+
+def listed(labels: Sequence[str]) -> str:
+    return ", ".join(labels) if len(labels) <= 8 else f"{len(labels)} from {labels[0]} to {labels[-1]}"
+
+
+def minor(python: str) -> str:
+    return ".".join(python.split(".")[:2])

@@ -12,7 +12,7 @@ import click
 
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import Timeline, release_order
-from harness.reports.sentence import headline, series_name
+from harness.reports.sentence import headline, listed, minor, series_name, surprise_words
 from harness.runs.driver import Answer
 from harness.runs.summary import Summary
 
@@ -88,11 +88,8 @@ def _summary(summary: Summary) -> Iterator[str]:
         yield from table(timeline, repro.subject, series_name(timeline, summary.timelines))
     for answer in summary.surprises[:_EXPLAINED]:
         result = answer.result
-        wanted = Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED
         yield ""
-        yield click.style(
-            f"  Surprise: {repro.subject} {result.cell.release} is {result.outcome}; expected {wanted}", bold=True
-        )
+        yield click.style(f"  {surprise_words(result, repro.subject)}", bold=True)
         yield from _evidence(answer, summary.name)
     if more := summary.surprises[_EXPLAINED:]:
         yield f"\n  More surprises: {listed([answer.result.cell.release for answer in more])}"
@@ -117,8 +114,4 @@ def rerun(result: Result, name: str) -> str:
 
 
 def _minor(result: Result) -> str:
-    return ".".join((result.python or result.cell.series.python or "-").split(".")[:2])
-
-
-def listed(releases: Sequence[str]) -> str:
-    return ", ".join(releases) if len(releases) <= 8 else f"{len(releases)} releases, {releases[0]} to {releases[-1]}"
+    return minor(result.python or result.cell.series.python or "-")

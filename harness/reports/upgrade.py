@@ -8,7 +8,8 @@ import click
 from harness.errors import redact
 from harness.lockfiles.pins import Locked, Pins, by_name
 from harness.reports import json
-from harness.reports.bisect import culprit_fields, listed, versions_words
+from harness.reports.bisect import culprit_fields, versions_words
+from harness.reports.sentence import listed
 from harness.reports.terminal import plain
 from harness.search.culprits import Boundary
 from harness.search.upgrade import Breakage, Upgrade

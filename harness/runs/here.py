@@ -3,12 +3,10 @@
 import os
 import platform
 import sys
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from harness.environments.lock import Distribution, Lock, Pin
@@ -16,6 +14,7 @@ from harness.environments.target import Interpreter, host_target
 from harness.environments.venv import Environment
 from harness.errors import Unavailable
 from harness.files import digest
+from harness.lockfiles.active import installed
 from harness.runs.driver import Answer, Driver
 from harness.runs.examine import Examination, runs_wanted
 from harness.runs.record import record, record_failure
@@ -25,14 +24,9 @@ from harness.spec.repro import Repro
 from harness.spec.values import in_range, is_path
 
 
-def installed() -> dict[str, str]:
-    found = reversed(list(metadata.distributions()))  # the first on the path wins
-    return dict(sorted({canonicalize_name(each.name): each.version for each in found if each.name}.items()))
-
-
 def answer_here(driver: Driver, repro: Repro, platform_name: str) -> Answer:
     """Not stored: that is the caller's choice. It is skipped if a library or the platform is missing."""
-    versions = installed()
+    versions = installed(sys.path)
     cell = Series(repro.id, platform_name).at(Version(versions.get(repro.subject, "0")).public)
     try:
         setup, environment = setup_here(driver, repro, platform_name, versions)

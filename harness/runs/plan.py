@@ -85,8 +85,8 @@ def suite_parts(matrix: Matrix, name: str | None, overrides: Suite, ids: Iterabl
         parts = [msgspec.structs.replace(part, **given) for part in matrix.suites[name]]
     ids = list(ids)
     for part in parts:
-        for platform in set(part.platforms) - matrix.platforms.keys():
-            raise InputError(f'unknown platform "{platform}"{nearest(platform, matrix.platforms)}')
+        for platform in part.platforms:
+            matrix.platform(platform)
         for pattern in part.repros:
             if not any(fnmatchcase(each, pattern) for each in ids):
                 raise InputError(

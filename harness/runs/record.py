@@ -40,7 +40,7 @@ def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
         script=repro.hash,
         key=setup.key(repro),
         cutoff=setup.cutoff,
-        relaxed=tuple(map(anonymous, setup.lock.relaxed)),
+        relaxed=tuple(dict.fromkeys(map(anonymous, setup.lock.relaxed))),
         lock=str(setup.lock),
         tail=_tail(log_text(finding.seen), limit) if isolated else anonymous(_tail(log_text(finding.seen), limit)),
     )

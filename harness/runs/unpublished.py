@@ -3,10 +3,10 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from email.parser import BytesHeaderParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -20,6 +20,7 @@ from harness.environments.environments import Environments
 from harness.environments.lock import Distribution, Pin
 from harness.environments.target import Interpreter
 from harness.errors import HarnessError, InputError
+from harness.git import GitFailed, commit_of, git
 
 _NOT_SOURCE = re.compile(r"\..*|__pycache__|.*\.egg-info|node_modules")
 
@@ -95,31 +96,30 @@ class Unpublished:
             raise InputError(f'"{text}" is not git+REPOSITORY@REF')
         with self._cache.scratch() as scratch:
             clone = scratch / "clone"
-            _git("clone", "--quiet", "--no-checkout", "--", parts[1], str(clone))
-            _git("-C", str(clone), "fetch", "--quiet", "--", "origin", parts[2] or "HEAD", check=False)
-            fetched = (clone / ".git" / "FETCH_HEAD").exists() and (clone / ".git" / "FETCH_HEAD").stat().st_size
-            ref = "FETCH_HEAD" if fetched else parts[2] or "HEAD"  # a short hash cannot be fetched, but was cloned
-            commit = _git(
-                "-C",
-                str(clone),
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                f"{ref}^{{commit}}",
-                check=False,
-            )
-            if not commit:
-                raise InputError(f'{parts[1]} has no branch, tag or commit "{parts[2]}"')
-            _git("-C", str(clone), "checkout", "--quiet", commit)
+            try:
+                git(Path(), "clone", "--quiet", "--no-checkout", "--", parts[1], str(clone))
+            except GitFailed as error:  # a server that is down looks like a wrong address
+                raise HarnessError(str(error)) from None
+            ref = parts[2] or "HEAD"
+            with suppress(GitFailed):  # a short hash cannot be fetched, but was cloned
+                git(clone, "fetch", "--quiet", "--", "origin", ref)
+                ref = "FETCH_HEAD"
+            try:
+                commit = commit_of(ref, clone)
+            except GitFailed:
+                raise InputError(f'{parts[1]} has no branch, tag or commit "{parts[2]}"') from None
+            git(clone, "checkout", "--quiet", commit)
             # Builds read their version from the history, but must not find the credentials in its address.
-            _git("-C", str(clone), "remote", "remove", "origin")
+            git(clone, "remote", "remove", "origin")
             (clone / ".git" / "FETCH_HEAD").unlink(missing_ok=True)
             shutil.rmtree(clone / ".git" / "logs", ignore_errors=True)
             return self._archived(commit[:20], clone, [Path()])
 
     def _sources(self, project: Path) -> list[Path]:
-        listed = _git("-C", str(project), "ls-files", "-z", "--cached", "--others", "--exclude-standard", check=False)
+        try:
+            listed = os.fsdecode(git(project, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        except InputError:  # not a repository, or no git
+            listed = ""
         paths = [project / name for name in listed.split("\0") if name] or project.rglob("*")
         return sorted(
             path.relative_to(project)
@@ -148,10 +148,3 @@ class Unpublished:
         self._cache.hold(name)
         os.utime(self._cache.entry(name, archive))
         return self.pin(content)
-
-
-def _git(*args: str, check: bool = True) -> str:
-    done = subprocess.run(["git", *args], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
-    if done.returncode and check:
-        raise HarnessError(f"git failed: {done.stderr.strip()}")
-    return "" if done.returncode else done.stdout.strip()

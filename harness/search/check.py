@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.environments.target import HOST_OS
-from harness.errors import InputError, nearest
 from harness.ledger.store import Ledger
 from harness.ledger.timeline import current
 from harness.lockfiles.active import active_packages, active_python
@@ -59,8 +58,7 @@ def check(
 ) -> Check:
     """Each lock is a path or REV:path. See `docs/bisect.md` for how results and headers are weighed."""
     matrix, name = project.matrix, platform or HOST_OS
-    if name not in matrix.platforms:
-        raise InputError(f'unknown platform "{name}"{nearest(name, matrix.platforms)}')
+    matrix.platform(name)
     files = [LockFile(each) for each in (lock, to) if each is not None]
     used, *others = [python or active_python()] if python or lock is None else likely_pythons(files)
 

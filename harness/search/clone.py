@@ -11,7 +11,8 @@ from msgspec import Struct
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from harness.errors import HarnessError, InputError, nearest
+from harness.errors import InputError, nearest
+from harness.git import GitFailed, git, variables
 
 # What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
 _RELAY = "import sys; print('repro-step', flush=True); sys.exit(int(sys.stdin.readline() or 255))"
@@ -33,7 +34,7 @@ class Clone:
         lean = ["--filter=blob:none"] if remote else []
         try:
             self._git("clone", "--quiet", "--no-checkout", *lean, "--", origin, ".")
-        except HarnessError as error:
+        except GitFailed as error:
             raise InputError(f"--repo {repository} cannot be cloned: {error}") from None
 
     def tag(self, package: str, release: str) -> str:
@@ -60,7 +61,7 @@ class Clone:
     def merge_bases(self, old: str, new: str) -> list[str]:
         try:
             return self._git("merge-base", "--all", old, new).split()
-        except HarnessError:
+        except GitFailed:
             raise InputError(f"the two tags in {self._repository} have no history in common; is it shallow?") from None
 
     def bisect(self, old: str, new: str, changed: Callable[[str], bool | None]) -> list[str]:
@@ -73,12 +74,14 @@ class Clone:
         self._git("bisect", "start", "--no-checkout", new, old, "--")
         command = ["git", "bisect", "run", sys.executable, "-I", "-c", _RELAY]
         pipe, both = subprocess.PIPE, subprocess.STDOUT
-        with subprocess.Popen(command, cwd=self.folder, env=_variables(), stdin=pipe, stdout=pipe, stderr=both) as git:
-            assert git.stdin and git.stdout
-            for line in git.stdout:
+        with subprocess.Popen(
+            command, cwd=self.folder, env=variables(), stdin=pipe, stdout=pipe, stderr=both
+        ) as bisect:
+            assert bisect.stdin and bisect.stdout
+            for line in bisect.stdout:
                 if line.strip() == b"repro-step":
-                    git.stdin.write(b"%d\n" % _STATUS[changed(self._git("rev-parse", "BISECT_HEAD"))])
-                    git.stdin.flush()
+                    bisect.stdin.write(b"%d\n" % _STATUS[changed(self._git("rev-parse", "BISECT_HEAD"))])
+                    bisect.stdin.flush()
         left = self._git("rev-list", "--topo-order", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*").split()
         self._git("bisect", "reset")
         return left
@@ -90,21 +93,7 @@ class Clone:
         return self._git("rev-parse", f"{commit}^@").split()
 
     def _git(self, *arguments: str) -> str:
-        try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=self.folder, env=_variables(), stdin=subprocess.DEVNULL, capture_output=True
-            )
-        except FileNotFoundError:
-            raise InputError("--repo needs git, which is not on PATH") from None
-        if done.returncode:
-            raise HarnessError(f"git {arguments[0]}: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout.decode(errors="replace").strip()
-
-
-def _variables() -> dict[str, str]:
-    """Inside a git hook, these would point every command at the user's own repository."""
-    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    return {name: value for name, value in os.environ.items() if name not in elsewhere}
+        return git(self.folder, *arguments).decode(errors="replace").strip()
 
 
 def _prefix(tag: str, release: Version) -> str | None:

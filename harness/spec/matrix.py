@@ -8,7 +8,7 @@ import yaml
 from msgspec import field
 
 from harness import files
-from harness.errors import InputError
+from harness.errors import InputError, nearest
 from harness.spec import values
 from harness.spec.header import NamedRequirement
 from harness.spec.reading import KeyPath, Misread, Table, read
@@ -76,6 +76,12 @@ class Matrix(Table, frozen=True):
             known = packages.get(name, Package())
             packages[name] = Package((*known.amend, *own.amend), own.hold or known.hold, own.index or known.index)
         return msgspec.structs.replace(self, platforms=base.platforms | self.platforms, packages=packages)
+
+    def platform(self, name: str) -> PlatformSpec:
+        if name not in self.platforms:
+            advice = nearest(name, self.platforms) or f"; there are {', '.join(self.platforms)}"
+            raise InputError(f'unknown platform "{name}"{advice}')
+        return self.platforms[name]
 
     def labels(self, platform: str) -> frozenset[str]:
         """What `needs` and `affected` can call a platform."""

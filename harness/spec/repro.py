@@ -16,7 +16,7 @@ from harness.spec.reading import KeyPath, Misread, Table, read
 from harness.spec.values import Range, RequirementText, is_path
 
 MAX_BYTES = 2**20
-_BLOCK = re.compile(r"^# /// script[ \t]*\n((?:#.*\n)*?)# ///[ \t]*$", re.MULTILINE)
+BLOCK = re.compile(r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#.*\n)*?)# ///[ \t]*\r?$", re.MULTILINE)
 
 
 class _Tool(Table, frozen=True):
@@ -67,7 +67,7 @@ def load_repro(path: Path) -> Repro:
 
 def parse_repro(source: str, path: Path) -> Repro:
     """`path` gives the id, and the folder in which the listed files are looked for."""
-    block = _BLOCK.search(source)
+    block = BLOCK.search(source)
     if not block:
         raise InputError(
             f'{path}:1: no header: a repro has an unbroken block of comments from "# /// script" to "# ///"; '

@@ -6,13 +6,13 @@ import pytest
 from packaging.markers import default_environment
 
 from harness.errors import InputError
-from harness.lockfiles.pins import Target
+from harness.lockfiles.pins import Wanted
 from harness.lockfiles.read import LockFile
 
 
 def target(python="3.10", platform="linux", extras=(), groups=()):
     versions = {"python_version": python, "python_full_version": f"{python}.1", "sys_platform": platform}
-    return Target({**default_environment(), **versions}, frozenset(extras), frozenset(groups))
+    return Wanted({**default_environment(), **versions}, frozenset(extras), frozenset(groups))
 
 
 @pytest.fixture

@@ -93,7 +93,7 @@ def test_four_nights(project, index, tmp_path):
         third = Night(project, origin, tmp_path / "3", issues)
         third.run(1)
         summary = third.finish(1, push_a_change)
-        assert "surprise: tiny 1.2 is clean; expected reproduced" in summary
+        assert "Surprise: tiny 1.2 is clean; expected reproduced" in summary
         assert "- fixed in tiny 1.2 (linux)" in summary and "Shard 2 lost 4 of its 4 cells" in summary
         assert "fixed in tiny 1.2" in (tmp_path / "3/finish-temp/site/index.html").read_text("utf-8")
         assert [each["title"] for each in issues.all] == ["bug no longer shows on tiny 1.2"]

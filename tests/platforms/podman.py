@@ -31,7 +31,8 @@ crun = ["/run/bin/crun"]
 # with its caller. Builds ignore the configuration's word on cgroups, so crun is told too.
 SERVICE = """
 for folder in /sys/fs/cgroup /run /dev/shm /var/lib/containers; do mkdir -p $folder; mount -t tmpfs none $folder; done
-mkdir /run/bin; printf '#!/bin/sh\\nexec /usr/bin/crun --cgroup-manager=disabled "$@"\\n' > /run/bin/crun; chmod +x /run/bin/crun
+mkdir /run/bin; printf '#!/bin/sh\\nexec /usr/bin/crun --cgroup-manager=disabled "$@"\\n' > /run/bin/crun
+chmod +x /run/bin/crun
 podman --root "$1/storage" --runroot /run/storage --tmpdir /run/podman system service --time 0 "$2"
 """
 

@@ -84,8 +84,8 @@ def test_junit_fails_a_surprise_and_never_a_known_bug(project):
     assert [suite.get(name) for name in ("tests", "failures", "skipped")] == ["5", "2", "2"]
     assert {case.get("name"): [(each.tag, each.get("message")) for each in case] for case in suite} == {
         "tiny 1.0 (linux)": [("skipped", "known bug: TypeError: the bug")],
-        "tiny 1.1 (linux)": [("failure", "surprise: tiny 1.1 is clean; expected reproduced")],
+        "tiny 1.1 (linux)": [("failure", "Surprise: tiny 1.1 is clean; expected reproduced")],
         "tiny 1.2 (linux)": [],
         "tiny 1.3 (linux)": [("skipped", "undecided (other): OSError: something else")],
-        "tiny 1.4 (linux)": [("failure", "surprise: tiny 1.4 is reproduced; expected clean")],
+        "tiny 1.4 (linux)": [("failure", "Surprise: tiny 1.4 is reproduced; expected clean")],
     }

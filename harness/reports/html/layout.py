@@ -80,7 +80,7 @@ def looks(repro: Repro) -> dict[tuple[Outcome, int | None], Look]:
     return found | {(outcome, None): Look(outcome.value, glyph, outcome.value) for outcome, glyph in _GLYPHS.items()}
 
 
-class Layout:
+class Chart:
     def __init__(self, summary: Summary, published: Sequence[str]) -> None:
         """The axis runs from the first release tried to the last, through every known one between."""
         self.summary, self.looks = summary, looks(summary.repro)

@@ -24,9 +24,9 @@ from harness.ledger.releases import known_releases
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import Timeline
 from harness.reports import story
-from harness.reports.html.layout import UNTESTED, Layout, Look
+from harness.reports.html.layout import UNTESTED, Chart, Look
 from harness.reports.news import News
-from harness.reports.terminal import listed
+from harness.reports.sentence import listed
 from harness.runs.summary import Summary
 from harness.spec.project import Project
 
@@ -49,7 +49,7 @@ def write_site(
     pages = _Pages()
     cards: list[dict[str, Any]] = []
     for summary in summaries:
-        layout = Layout(summary, known_releases(summary.repro.subject, project.results_dir, project.bundled_results))
+        layout = Chart(summary, known_releases(summary.repro.subject, project.results_dir, project.bundled_results))
         told = story.telling(summary.timelines)
         card = _card(layout, told) | {"news": since[1](summary).lines if since else ()}
         pages.write("bug", folder / "bugs" / f"{summary.repro.id}.html", bug=card, **_details(layout, told))
@@ -91,7 +91,7 @@ class _Pages:
         write_atomically(path, page.encode())
 
 
-def _card(layout: Layout, told: list[Timeline]) -> dict[str, Any]:
+def _card(layout: Chart, told: list[Timeline]) -> dict[str, Any]:
     summary = layout.summary
     strips = [layout.strip(each) for each in told[:_STRIPS]]
     shown = {segment.look for strip in strips for segment in strip.segments}
@@ -110,7 +110,7 @@ def _card(layout: Layout, told: list[Timeline]) -> dict[str, Any]:
     }
 
 
-def _details(layout: Layout, told: list[Timeline]) -> dict[str, Any]:
+def _details(layout: Chart, told: list[Timeline]) -> dict[str, Any]:
     summary, repro = layout.summary, layout.summary.repro
     shown = [(line, result) for line in told for result in story.examples(line.results)]
     shown = shown or [(line, line.results[-1]) for line in told]
@@ -129,7 +129,7 @@ def _details(layout: Layout, told: list[Timeline]) -> dict[str, Any]:
     }
 
 
-def _cells(layout: Layout, timeline: Timeline) -> Markup:
+def _cells(layout: Chart, timeline: Timeline) -> Markup:
     """Not in the template, where a large ledger would take several times as long."""
     surprising = {id(each.result) for each in layout.summary.surprises}
     changes = {each.after: f" change {each.kind}" for each in timeline.changes}
@@ -146,7 +146,7 @@ def _cells(layout: Layout, timeline: Timeline) -> Markup:
     return Markup("".join(cells))
 
 
-def _legend(layout: Layout) -> Iterator[tuple[Look, int, str]]:
+def _legend(layout: Chart) -> Iterator[tuple[Look, int, str]]:
     """What is on the heat map, how often, and what it means; for a symptom, that is how it first showed."""
     results = [result for timeline in layout.summary.timelines for result in timeline.results]
     counts = Counter(map(layout.look, results))
