@@ -1,5 +1,6 @@
 """The built package, installed outside the checkout and used as others would."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -11,11 +12,12 @@ from uv import find_uv_bin
 from harness.environments import era
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
-from tests.support.project import PYTHON, ROOT, script
+from tests.support.project import PYTHON, ROOT, Project, script
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="uses a POSIX venv")]
 
 OLDEST, NEWEST = "3.11", max(era.pythons_for(None), key=era.released)
+NOT_ROOT = ("unshare", "--map-user=1000", "--map-group=1000")  # the same files, and none of root's powers
 
 
 def call(*command, **options):
@@ -56,8 +58,12 @@ def test_it_runs_a_file_and_knows_the_packaged_bugs(project, index, wheel, tmp_p
     repro = install(tmp_path / "venv", executable, wheel if source == "wheel" else f"git+{clone.as_uri()}") / "repro"
     index.history("tiny", "Bc")
     project.write("some/file.py", script())
-    assert "fixed in tiny 1.1" in call(repro, "matrix", "some/file.py", "--python", PYTHON, **outside(project))
-    assert "fixed in ray 0.7.7" in call(repro, "report", "a3c-local-mode", **outside(project))
+    repro = (*(NOT_ROOT if os.getuid() == 0 else ()), repro)
+    assert "fixed in tiny 1.1" in call(*repro, "matrix", "some/file.py", "--python", PYTHON, **outside(project))
+    assert "fixed in ray 0.7.7" in call(*repro, "report", "a3c-local-mode", **outside(project))
+    real = Project(tmp_path / "real", os.environ.get("REPRO_CACHE_DIR") or shared_cache, None)
+    (cell,) = json.loads(call(*repro, "run", "a3c-local-mode", "--fresh", "--json", **outside(real)))["cells"]
+    assert (cell["outcome"], cell["stored"]) == ("reproduced", False)
 
 
 def test_a_new_repository_goes_from_init_through_tox_to_a_report(project, index, wheel, tmp_path):
