@@ -12,6 +12,7 @@ import msgspec
 
 from harness.environments.environments import Environments
 from harness.environments.venv import Environment
+from harness.files import digest
 from harness.ledger.result import Outcome, tally
 from harness.platforms.base import Limits, Observation, Trial
 from harness.runs.bytecode import compile_ahead, note_imports, share_bytecode
@@ -133,7 +134,8 @@ class Examination:
                     if path.is_symlink() or not (path.is_file() or path.is_dir()):
                         path.unlink()
 
-        name = f"prepared/{setup.key(self._repro)}"
+        # By the files too: projects share the cache, and their indexes may differ on what a version is.
+        name = f"prepared/{digest(setup.key(self._repro), [pin.file.id for pin in setup.lock.pins])}"
         self._stack.enter_context(self._cache.using([name]))
         return self._cache.entry(name, make) / "work"
 

@@ -1,6 +1,11 @@
 """Saved on one release, loaded on another."""
 
+from contextlib import closing
+
 import pytest
+
+from tests.support.index import Index
+from tests.support.project import Project
 
 BODY = """
 import os, sys, tiny
@@ -32,3 +37,14 @@ def test_a_failed_preparation_leaves_the_cell_undecided(project):
     project.add(body=BODY, header='prepare = {release = "0.9", args = ["save"]}', symptom="exit = 1")
     cell = project.repro("run", "bug", "--json", status=3).cell
     assert cell["outcome"] == "other" and cell["detail"].startswith("the preparation failed: AttributeError")
+
+
+def test_a_preparation_is_not_taken_from_another_package_of_the_same_version(project, index, tmp_path):
+    header = 'prepare = {release = "1.0", args = ["save"]}'
+    project.add(body=BODY, header=header)
+    assert project.repro("run", "bug", "--release", "1.0", "--json").cell["outcome"] == "clean"
+    with closing(Index()) as private:
+        private.add("tiny", "1.0", "def dump(): raise TypeError('the bug')\ndef load(text): pass")
+        other = Project(tmp_path / "other", project.cache, private)
+        other.add(body=BODY, header=header)
+        assert other.repro("run", "bug", "--json", status=3).cell["outcome"] == "other"

@@ -27,3 +27,9 @@ def test_noise_is_flaky_and_no_change(project, index):
     assert project.repro("run", "bug", "--repeat", 24, "--json", status=3).cell["outcome"] == "flaky"
     project.repro("run", "bug", "--release", "1.2")
     assert project.repro("report", "--json").json["changes"] == []
+
+
+def test_a_run_that_prints_no_number_is_undecided(project, index):
+    index.add("tiny", "1.3", "def cost(): return 'none'")
+    project.add(body=BODY, symptom=f"{VALUE}\nabove = 20")
+    assert project.repro("run", "bug", "--json", status=3).cell["outcome"] == "other"
