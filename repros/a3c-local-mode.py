@@ -18,8 +18,8 @@
 # frame = "async_gradients_optimizer.py"
 #
 # [[tool.repro.symptom]]
-# raises = "TypeError"
-# match = "'LocalModeObjectID' object is not"
+# # Inside a RayTaskError, which is itself a TypeError only from 0.7.6.
+# match = "TypeError: 'LocalModeObjectID' object is not"
 # frame = "async_gradients_optimizer.py"
 #
 # [tool.repro.controls]

@@ -128,7 +128,10 @@ def _search(pattern: str, text: str, *, every: bool = False) -> "regex.Match[str
 
 
 def _headline(raised: Raised) -> str:
-    return _one_line(f"{raised.name}: {raised.message}" if raised.message else raised.name)
+    """A message that relays another process's traceback has its point at the end."""
+    *frames, message = re.split(r'(?m)^ +File ".*\n(?: +.*\n)*', raised.message)
+    relayed = f"{raised.name} from " if frames else f"{raised.name}: "
+    return _one_line(relayed + message if message else raised.name)
 
 
 def _stuck_at(seen: Observation) -> str:
