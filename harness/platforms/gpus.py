@@ -51,11 +51,13 @@ def parse(table: str, report: str) -> list[Gpu]:
     try:
         capabilities = {row[0]: row[1] for row in csv.reader(table.splitlines(), skipinitialspace=True) if row}
         root = ElementTree.fromstring(report)
-        driver, cuda = root.findtext("driver_version", ""), root.findtext("cuda_version", "")
+        driver = root.findtext("kmd_version") or root.findtext("driver_version", "")  # new drivers use the first names
+        cuda = root.findtext("cuda_umd_version") or root.findtext("cuda_version", "")
         gpus = [
             Gpu(uuid, card.findtext("product_name", ""), capabilities[uuid], driver, cuda, minor * minor.isdigit())
             for card in root.findall("gpu")
             for uuid, minor in [(card.findtext("uuid", ""), card.findtext("minor_number", ""))]
+            if not uuid.startswith("DLA-")  # an NPU, which CUDA does not count
         ]
         for gpu in gpus:
             float(gpu.capability), float(gpu.cuda)
