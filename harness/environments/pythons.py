@@ -41,13 +41,14 @@ class Pythons:
             raise found
         return found
 
-    def installed(self) -> dict[str, str]:
+    def installed(self, version: str = "3") -> dict[str, str]:
         """The executables of the machine's CPythons, by exact version, the newest first."""
         # pyenv's shims fail for every version but the selected one, so look behind them.
         pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-        folders = [str(Path(sys.base_prefix, "bin")), *map(str, pyenv.glob("versions/3*/bin")), *os.get_exec_path()]
+        behind = map(str, pyenv.glob(f"versions/{version}*/bin"))  # uv starts every Python that it is shown
+        folders = [str(Path(sys.base_prefix, "bin")), *behind, *os.get_exec_path()]
         path = os.pathsep.join(folder for folder in folders if Path(folder).name != "shims")
-        listed = self._uv("list", "--only-installed", "--output-format", "json", PATH=path)
+        listed = self._uv("list", version, "--only-installed", "--output-format", "json", PATH=path)
         found = {
             each["version"]: each["path"]
             for each in reversed(json.loads(listed or "[]"))
@@ -63,7 +64,8 @@ class Pythons:
         return None
 
     def _find(self, version: str) -> Interpreter:
-        matching = (path for exact, path in self.installed().items() if f"{exact}.".startswith(f"{version}."))
+        installed = self.installed(version).items()
+        matching = (path for exact, path in installed if f"{exact}.".startswith(f"{version}."))
         python = next(filter(None, map(describe, matching)), None) or describe(self._fetch(version))
         if not python:
             raise Unavailable(f"the Python {version} that was fetched does not start here; put one on PATH")
