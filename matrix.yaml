@@ -35,7 +35,11 @@ packages:
         extra: rllib
         add: ["tensorflow<2"]
         reason: RLlib imports TensorFlow even for a PyTorch policy
-      - releases: ">=2.0,<2.10"
+      - releases: ">=1.0,<1.4"
+        extra: rllib
+        add: ["gym>=0.17"]
+        reason: atari-py had no build for Python 3.8, and the gym that does without it is too old for RLlib
+      - releases: ">=1.10,<2.10"
         add: [setuptools]
         reason: it imports pkg_resources without declaring setuptools
       - releases: ">=2.0,<2.3"

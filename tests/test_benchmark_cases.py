@@ -14,6 +14,7 @@ pytestmark = pytest.mark.slow
 
 CASES = ROOT / "benchmarks" / "cases"
 TRUTH = json.loads((CASES / "truth.json").read_text())
+QUICK = ("attrs-nan-equality", "click-repeated-flag")
 DECIDED = ("clean", "reproduced")
 
 
@@ -23,7 +24,9 @@ def ask(project, command, case, *options):
     return project.repro(command, CASES / f"{case}.py", *known, *options, "--json")
 
 
-@pytest.mark.parametrize("case", TRUTH)
+@pytest.mark.parametrize(
+    "case", [each if each in QUICK else pytest.param(each, marks=pytest.mark.sweep) for each in TRUTH]
+)
 def test_bisect_finds_every_change_and_the_matrix_every_outcome(real_project, case):
     outcomes = TRUTH[case]["releases"]
     decided = [release for release, outcome in outcomes.items() if outcome in DECIDED]
