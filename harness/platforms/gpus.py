@@ -86,7 +86,8 @@ def device_files(gpus: Sequence[Gpu]) -> list[str]:
 def driver_folders() -> list[str]:
     """Where the driver's libraries are, on machines that name them in LD_LIBRARY_PATH alone."""
     folders = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-    return [folder for folder in folders if Path(folder, "libcuda.so.1").exists()]
+    real = dict.fromkeys(map(os.path.realpath, folders))  # a sandbox cannot mount on a link
+    return [folder for folder in real if Path(folder, "libcuda.so.1").exists()]
 
 
 def gpu_variables(gpus: Sequence[Gpu]) -> dict[str, str]:
