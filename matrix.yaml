@@ -42,6 +42,10 @@ packages:
       - releases: ">=1.10,<2.10"
         add: [setuptools]
         reason: it imports pkg_resources without declaring setuptools
+      - releases: ">=2.2,<2.6"
+        extra: rllib
+        add: [tensorflow-probability]
+        reason: RLlib's registry imports it without declaring it
       - releases: ">=2.0,<2.3"
         extra: rllib
         add: [pygame]

@@ -7,6 +7,7 @@
 # subject = "gymnasium"
 # reported = "0.27.1"
 # releases = ">=0.26.1"
+# affected = ["<0.28.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "AssertionError"

@@ -7,6 +7,7 @@
 # subject = "gymnasium"
 # reported = "0.28.1"
 # releases = ">=0.26.1"
+# affected = ["<0.29.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "AssertionError"

@@ -7,6 +7,7 @@
 # subject = "gymnasium"
 # reported = "1.2.1"
 # releases = ">=0.26.1"
+# affected = ["<1.2.2"]
 #
 # [[tool.repro.symptom]]
 # raises = "KeyError"

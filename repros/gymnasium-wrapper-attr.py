@@ -7,6 +7,7 @@
 # subject = "gymnasium"
 # reported = "1.0.0"
 # releases = ">=1.0.0"
+# affected = [">=1.0.0,<1.1.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "AssertionError"

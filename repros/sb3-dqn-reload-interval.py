@@ -7,6 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.8.0"
 # releases = ">=1.4.0"
+# affected = [">=1.4.0,<2.0.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "AssertionError"

@@ -6,6 +6,7 @@
 # source = "https://github.com/DLR-RM/stable-baselines3/issues/1145"
 # subject = "stable-baselines3"
 # reported = "1.6.2"
+# affected = [">=0.8.0,<2.1.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "RuntimeError"

@@ -7,6 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "2.3.2"
 # releases = ">=1.6.0"
+# affected = [">=1.8.0,<2.4.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "TypeError"

@@ -7,6 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "2.3.0"
 # releases = ">=2.1.0"
+# affected = [">=2.3.0,<2.3.2"]
 #
 # [[tool.repro.symptom]]
 # raises = "UnpicklingError"

@@ -7,6 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.5.0"
 # releases = ">=1.3.0"
+# affected = [">=1.5.0,<1.6.0"]
 #
 # [[tool.repro.symptom]]
 # raises = "AttributeError"

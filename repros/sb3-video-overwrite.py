@@ -7,6 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "2.4.0"
 # releases = ">=2.3.0"
+# affected = [">=2.4.0,<2.4.1"]
 # env = { SDL_VIDEODRIVER = "dummy", SDL_AUDIODRIVER = "dummy" }
 #
 # [[tool.repro.symptom]]

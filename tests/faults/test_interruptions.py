@@ -85,7 +85,7 @@ def kill_and_resume(project, mark, seed, kills):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in (1, 2, 3))])
 def test_a_hundred_kills_leave_no_wrong_or_lost_result(project, mark, seed):
     kill_and_resume(project, mark, seed, kills=25)
 
