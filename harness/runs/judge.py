@@ -136,7 +136,7 @@ def _headline(raised: Raised) -> str:
 
 def _stuck_at(seen: Observation) -> str:
     main_thread = seen.stack.rpartition("most recent call first")[2]  # it is listed last
-    frame = re.search(r'File "(?:.*[/\\])?(.*)", line (\d+) in (.*)', main_thread)
+    frame = re.search(r'File "(?:.*[/\\])?(.*)", line (\d+) in (\S*)', main_thread)
     return f" in {frame[3]} ({frame[1]}:{frame[2]})" if frame else ""
 
 
