@@ -7,6 +7,7 @@
 # subject = "gymnasium"
 # reported = "1.1.1"
 # releases = ">=0.26.1"
+# affected = ["<1.2.0"]
 #
 # [[tool.repro.symptom]]
 # value = 'the frames of (\S+) videos were in memory'
