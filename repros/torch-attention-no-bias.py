@@ -7,6 +7,7 @@
 # subject = "torch"
 # reported = "1.13.0"
 # releases = ">=1.11.0,<=1.13.1"
+# affected = [">=1.12.0,<1.13.1"]
 #
 # [[tool.repro.symptom]]
 # raises = "AttributeError"

@@ -15,7 +15,8 @@ def headline(summary: Summary) -> str:
         said.setdefault(sentence(timeline, summary.repro.subject), []).append(series_name(timeline, summary.timelines))
     if len(said) <= 1:
         return next(iter(said), "no results yet")
-    return "; ".join(f"{text} ({' | '.join(names)})" for text, names in said.items())
+    where = {text: " | ".join(names) if len(names) <= 3 else f"{len(names)} series" for text, names in said.items()}
+    return "; ".join(f"{text} ({names})" for text, names in where.items())
 
 
 def sentence(timeline: Timeline, subject: str) -> str:

@@ -80,12 +80,28 @@ def table(timeline: Timeline, subject: str, heading: str) -> Iterator[str]:
         yield click.style(f"  not tested in between: {listed(timeline.untested)}", dim=True)
 
 
+def _lone_cells(timelines: Sequence[Timeline], summary: Summary) -> Iterator[str]:
+    """Series of one cell each, a line apiece."""
+    names = [
+        plain(f"{summary.repro.subject} {each.results[0].cell.release}, {series_name(each, summary.timelines)}")
+        for each in timelines
+    ]
+    for name, timeline in zip(names, timelines, strict=True):
+        (row,) = rows(timeline)
+        yield f"  {name:{max(map(len, names))}}  {coloured(row.first.outcome)}  {plain(row.detail)}".rstrip()
+
+
 def _summary(summary: Summary) -> Iterator[str]:
     repro = summary.repro
     yield click.style(plain(f"{repro.id}: {headline(summary)}"), bold=True)
-    for timeline in summary.timelines:
+    lone = [each for each in summary.timelines if len(each.results) == 1]
+    lone = lone if len(lone) > 3 else []  # as a search by date leaves them
+    for timeline in (each for each in summary.timelines if each not in lone):
         yield ""
         yield from table(timeline, repro.subject, series_name(timeline, summary.timelines))
+    if lone:
+        yield ""
+        yield from _lone_cells(lone, summary)
     for answer in summary.surprises[:_EXPLAINED]:
         result = answer.result
         yield ""
