@@ -94,7 +94,7 @@ def test_junit_fails_a_surprise_and_never_a_known_bug(project):
 def test_the_many_series_of_a_search_by_date_take_a_line_each(project):
     project.add(symptom=TWO_SYMPTOMS)
     for day in range(1, 7):
-        store(project, "c" if day < 6 else "A", series={"as_of": f"2025-01-0{day}"})
+        store(project, "c" if day < 6 else "B", series={"as_of": f"2025-01-0{day}"})
     head, _, *lines = project.repro("report").out.splitlines()
     assert head.startswith("bug: clean on tiny 1.0 (5 series); reproduced on tiny 1.0 (")
     assert [line.split("  ")[2] for line in lines] == [*["clean"] * 5, "reproduced"]
