@@ -46,7 +46,7 @@ class Pythons:
         # pyenv's shims fail for every version but the selected one, so look behind them.
         pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
         behind = map(str, pyenv.glob(f"versions/{version}*/bin"))  # uv starts every Python that it is shown
-        folders = [str(Path(sys.base_prefix, "bin")), *behind, *os.get_exec_path()]
+        folders = [sys.base_prefix if os.name == "nt" else f"{sys.base_prefix}/bin", *behind, *os.get_exec_path()]
         path = os.pathsep.join(folder for folder in folders if Path(folder).name != "shims")
         listed = self._uv("list", version, "--only-installed", "--output-format", "json", PATH=path)
         found = {
