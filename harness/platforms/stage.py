@@ -86,7 +86,8 @@ class Stage:
 
         def public(text: str) -> str:
             for path in sorted(hidden, key=len, reverse=True):
-                text = text.replace(path, hidden[path]).replace(path.replace("\\", "/"), hidden[path])
+                for separator in ("\\", "/", "\\\\"):  # the last as repr() writes it
+                    text = text.replace(path.replace("\\", separator), hidden[path])
             return _COLOUR.sub("", text).encode(errors="replace").decode()
 
         if shutil.disk_usage(self.root).free < _ROOM:  # whatever the script did, it may have been for that reason
