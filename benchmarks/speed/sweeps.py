@@ -155,7 +155,7 @@ def _same_indexes() -> dict[str, str]:
     variables = {
         "UV_DEFAULT_INDEX": settings.default,
         "UV_INDEX": " ".join((*settings.first, *settings.extra)),
-        "UV_INDEX_STRATEGY": settings.extra and "unsafe-first-match",
+        "UV_INDEX_STRATEGY": settings.extra and "unsafe-best-match",
         "UV_FIND_LINKS": ",".join(settings.find_links),
     }
     return {name: value for name, value in variables.items() if value}
