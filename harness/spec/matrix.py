@@ -11,7 +11,7 @@ from harness import files
 from harness.errors import InputError, nearest
 from harness.spec import values
 from harness.spec.header import NamedRequirement
-from harness.spec.reading import KeyPath, Misread, Table, read
+from harness.spec.reading import KeyPath, Misread, Table, lookalike, read
 from harness.spec.selection import selection
 from harness.spec.values import AsOf, PackageName, PythonVersion, Range, VersionText
 
@@ -96,15 +96,19 @@ BUILT_IN = Matrix(
 
 def load_matrix(path: Path) -> Matrix:
     lines: dict[KeyPath, int] = {}
+    text = files.read_text(path, MAX_BYTES)
     try:
         # Composed, not loaded: every scalar stays text, so that `3.10` is not the number 3.1.
-        root = yaml.compose(files.read_text(path, MAX_BYTES), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        root = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         return read(_plain(root, (), lines) if root else {}, Matrix)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", error)
-        advice = 'indent with spaces, and put a value that starts with ">", "*" or "!" in quotes'
-        raise InputError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}; {advice}") from None
+        line = mark.line + 1 if mark else 1
+        advice = (
+            lookalike(text, line) or 'indent with spaces, and put a value that starts with ">", "*" or "!" in quotes'
+        )
+        raise InputError(f"{path}:{line}: not valid YAML: {problem}; {advice}") from None
     except Misread as error:
         known = next(error.path[:n] for n in range(len(error.path), -1, -1) if error.path[:n] in lines)
         raise InputError(f"{path}:{lines[known]}: {error}") from None

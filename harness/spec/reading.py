@@ -1,5 +1,7 @@
 """From parsed TOML or YAML to typed values, with errors that name the key at fault."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 from datetime import date
 from functools import cache
@@ -27,6 +29,15 @@ class Misread(Exception):
     def __init__(self, path: KeyPath, message: str) -> None:
         super().__init__(message)
         self.path = path
+
+
+def lookalike(text: str, line: int) -> str:
+    """Advice, if a syntax error's line or the one before it has a space or a quote from a web page."""
+    lines = dict(enumerate(text.split("\n"), 1))
+    for number in (line, line - 1):
+        if found := re.search("[\xa0\u2002-\u200b\u202f\u2018\u2019\u201c\u201d]", lines.get(number, "")):
+            return f"line {number} has a {unicodedata.name(found[0]).lower()}, as pasted text does; type it again"
+    return ""
 
 
 def read(data: object, into: type[T]) -> T:

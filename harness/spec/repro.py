@@ -12,7 +12,7 @@ from packaging.version import InvalidVersion, Version
 from harness import files
 from harness.errors import InputError
 from harness.spec.header import Header
-from harness.spec.reading import KeyPath, Misread, Table, read
+from harness.spec.reading import KeyPath, Misread, Table, lookalike, read
 from harness.spec.values import Range, RequirementText, is_path
 
 MAX_BYTES = 2**20
@@ -82,8 +82,8 @@ def parse_repro(source: str, path: Path) -> Repro:
         place = re.search(r" \(at line (\d+).*", str(error))
         line = first + (int(place[1]) - 1 if place else len(lines) - 2)
         reason = str(error)[: place.start() if place else None]
-        advice = "; write a regular expression in 'single quotes'" if "\\" in reason else ""
-        raise InputError(f"{path}:{line}: the header is not valid TOML: {reason}{advice}") from None
+        advice = "write a regular expression in 'single quotes'" if "\\" in reason else lookalike(source, line)
+        raise InputError(f"{path}:{line}: the header is not valid TOML: {reason}{advice and '; '}{advice}") from None
     except Misread as error:
         raise InputError(f"{path}:{first + _line_of(error.path, lines)}: {error}") from None
     header = metadata.tool.repro

@@ -33,6 +33,7 @@ def test_a_file_as_people_type_it_reads_like_a_clean_one(load, encoding):
     [
         ("suites:\n  s:\n    pythons: [3.9]\n", ':3: unknown key "pythons"; did you mean "python"?'),
         ("suites:\n  s:\n    releases: >=2\n", ":3: not valid YAML"),
+        ("suites:\n  s:\n    python:\xa03.9\n    releases: all\n", "line 3 has a no-break space"),
         ("suites:\n\ts: {}\n", ":2: not valid YAML"),
         ("suites:\n  s: {}\n  s: {}\n", ':3: the key "s" stands twice'),
         ("python: [2.7]\n", ':1: python: "2.7" is not a Python from 3.6 on'),

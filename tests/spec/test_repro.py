@@ -58,7 +58,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
         ({"header": 'as-of = "31.03.2024"'}, "a date such as 2024-03-31"),
         ({"header": 'files = ["absent.txt"]'}, ':5: files: there is no "absent.txt"'),
         ({"header": 'files = [".."]'}, "leads outside the folder"),
-        ({"header": "title = \u201cSmart\u201d"}, ":5: the header is not valid TOML"),
+        ({"header": "title = \u201cSmart\u201d"}, ":5: the header is not valid TOML: Invalid value; line 5 has a left"),
+        ({"header": "timeout\xa0= 5"}, "line 5 has a no-break space"),
         ({"dependencies": ["numpy 2"]}, ':2: dependencies: "numpy 2" is not a requirement'),
     ],
 )
