@@ -50,6 +50,10 @@ packages:
         extra: rllib
         add: [pygame]
         reason: the gym that it asks for imports pygame even for CartPole
+      - releases: ">=2.30,<2.35"
+        extra: rllib
+        add: ["numpy<2"]
+        reason: RLlib calls numpy.product, which numpy 2 removed
 
   tensorboardx:
     amend:

@@ -20,22 +20,22 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 SIZE, NEEDS = ".size", ".needs"  # in each entry: its bytes, as a line for each addition; and the entries that it links
+FOLDER_SIZE = 4096
 
 
 def stated_size(entry: Path) -> int:
     return sum(map(int, (entry / SIZE).read_bytes().split()))
 
 
-def disk_use(folder: Path, *, shared: bool = True) -> int:
-    """Bytes under a folder that may be changing; without `shared`, not those of hardlinked files."""
+def disk_use(folder: Path) -> int:
+    """Bytes under a folder that may be changing."""
     total = 0
     for parent, _, names in os.walk(folder):
-        total += 4096
+        total += FOLDER_SIZE
         for name in names:
             with suppress(OSError):
                 stat = os.lstat(os.path.join(parent, name))
-                if shared or stat.st_nlink == 1:
-                    total += stat.st_size if os.name == "nt" else getattr(stat, "st_blocks", 0) * 512
+                total += stat.st_size if os.name == "nt" else getattr(stat, "st_blocks", 0) * 512
     return total
 
 
@@ -99,6 +99,7 @@ class Cache:
         """The folder `kind/id`, which appears whole or not at all. Hold it with `using` first.
 
         `needs` are the entries that it has hardlinks to: their files are counted there, and it is evicted with them.
+        With those, `make` calls `count` for what is the entry's own, which spares a second walk over all the links.
         """
         path = self.root / name
         if not path.is_dir():
@@ -109,7 +110,8 @@ class Cache:
                         make(new)
                         if needs:
                             (new / NEEDS).write_text("\n".join(needs))
-                        self.count(new, disk_use(new, shared=not needs))
+                        else:
+                            self.count(new, disk_use(new))
                         path.parent.mkdir(exist_ok=True)
                         new.rename(path)
         return path

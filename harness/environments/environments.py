@@ -10,7 +10,7 @@ from typing import Protocol
 import msgspec
 
 from harness.environments.budget import Budget
-from harness.environments.cache import Cache, stated_size
+from harness.environments.cache import Cache, disk_use, stated_size
 from harness.environments.index import Index
 from harness.environments.lock import Lock, Pin, Request
 from harness.environments.settings import Settings, load_settings
@@ -76,7 +76,7 @@ class Environments:
 
         def make(root: Path) -> None:
             platform.create_venv(python, root)
-            fill(root, python, wheels, copy=not platform.isolated)
+            self.cache.count(root, disk_use(root) + fill(root, python, wheels, copy=False))
 
         name = f"environments/{digest(names, python)}"
         with self.cache.using([name, *names]):
@@ -87,7 +87,8 @@ class Environments:
                 yield Environment(self.cache.entry(name, make, needs=names), python, wheels)
             else:
                 with self.budget.room(sum(map(stated_size, wheels))), self.cache.scratch() as root:
-                    make(root)
+                    platform.create_venv(python, root)
+                    fill(root, python, wheels, copy=True)
                     yield Environment(root, python, wheels)
         with suppress(OSError):  # a result is worth more than a tidy cache
             self.budget.keep()

@@ -5,10 +5,12 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from harness.environments.cache import FOLDER_SIZE
 from harness.environments.target import Interpreter
 
 _HOOK = Path(__file__).parent.parent / "platforms" / "inside" / "note_compiled.py"
@@ -45,46 +47,57 @@ def create_posix_venv(python: Interpreter, root: Path) -> None:
     )
 
 
-def fill(root: Path, python: Interpreter, wheels: Sequence[Path], *, copy: bool) -> None:
-    """Install the wheels. `copy` is for platforms on which a script could write through a link to the store."""
+def fill(root: Path, python: Interpreter, wheels: Sequence[Path], *, copy: bool) -> int:
+    """Install the wheels, and return about how many bytes that took besides links.
+
+    `copy` is for platforms on which a script could write through a link to the store.
+    """
     site, bytecode = python.site_packages(root), f".cpython-{python.minor.replace('.', '')}.pyc"
     site.mkdir(parents=True, exist_ok=True)
+    size = 0
     for wheel in wheels:
-        _link(str(wheel / "site"), str(site), bytecode, copy)
+        size += _link(str(wheel / "site"), str(site), bytecode, copy)
         if (wheel / "data").is_dir():
-            _link(str(wheel / "data"), str(root), bytecode, copy)
-        _write_scripts(wheel, python.scripts(root), python)
+            size += _link(str(wheel / "data"), str(root), bytecode, copy)
+        size += _write_scripts(wheel, python.scripts(root), python)
     shutil.copyfile(_HOOK, site / "_repro_note_compiled.py")
     (site / "_repro_note_compiled.pth").write_text("import _repro_note_compiled\n")
+    return size
 
 
-def _link(source: str, into: str, bytecode: str, copy: bool) -> None:
+def _link(source: str, into: str, bytecode: str, copy: bool) -> int:
     """Where two wheels have the same file, the first keeps it."""
-    os.makedirs(into, exist_ok=True)
-    in_pycache = source.endswith("__pycache__")
+    size, in_pycache = 0, source.endswith("__pycache__")
+    with suppress(FileExistsError):
+        os.mkdir(into)
+        size += FOLDER_SIZE
     with os.scandir(source) as entries:
         for entry in entries:
             target = f"{into}{os.sep}{entry.name}"
             if entry.is_dir(follow_symlinks=False):
-                _link(entry.path, target, bytecode, copy)
+                size += _link(entry.path, target, bytecode, copy)
             elif not in_pycache or entry.name.endswith(bytecode):
-                link_file(entry.path, target, copy)
+                size += link_file(entry.path, target, copy)
+    return size
 
 
-def link_file(source: str, target: str, copy: bool) -> None:
+def link_file(source: str, target: str, copy: bool) -> int:
+    """Returns the bytes that were copied."""
     try:
         if not copy:
             os.link(source, target)
-            return
+            return 0
     except FileExistsError:
-        return
+        return 0
     except OSError:  # a file system without hardlinks, or a file with too many
         pass
-    if not os.path.lexists(target):
-        shutil.copy2(source, target)  # keeps the time, by which bytecode is matched to its source
+    if os.path.lexists(target):
+        return 0
+    shutil.copy2(source, target)  # keeps the time, by which bytecode is matched to its source
+    return os.path.getsize(target)
 
 
-def _write_scripts(wheel: Path, folder: Path, python: Interpreter) -> None:
+def _write_scripts(wheel: Path, folder: Path, python: Interpreter) -> int:
     """They find Python on PATH, where the environment comes first, so they work wherever it is mounted."""
     from installer.scripts import Script
 
@@ -111,3 +124,4 @@ def _write_scripts(wheel: Path, folder: Path, python: Interpreter) -> None:
         if not os.path.lexists(folder / name):
             (folder / name).write_bytes(data)
             (folder / name).chmod(0o755)
+    return sum(map(len, scripts.values()))
