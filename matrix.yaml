@@ -50,10 +50,12 @@ packages:
         extra: rllib
         add: [pygame]
         reason: the gym that it asks for imports pygame even for CartPole
-      - releases: ">=2.30,<2.35"
+      - releases: ">=2.30,<2.34"
         extra: rllib
         add: ["numpy<2"]
         reason: RLlib calls numpy.product, which numpy 2 removed
+      - { releases: "==2.51.*", extra: tune, add: [pydantic], reason: Tune imports it without declaring it }
+      - { releases: "==2.51.*", extra: rllib, add: [pydantic], reason: RLlib imports it without declaring it }
 
   tensorboardx:
     amend:
