@@ -45,7 +45,7 @@ packages:
       - releases: ">=2.2,<2.6"
         extra: rllib
         add: [tensorflow-probability]
-        reason: RLlib's registry imports it without declaring it
+        reason: RLlib's registry imports tensorflow-probability without declaring it
       - releases: ">=2.0,<2.3"
         extra: rllib
         add: [pygame]
@@ -54,8 +54,8 @@ packages:
         extra: rllib
         add: ["numpy<2"]
         reason: RLlib calls numpy.product, which numpy 2 removed
-      - { releases: "==2.51.*", extra: tune, add: [pydantic], reason: Tune imports it without declaring it }
-      - { releases: "==2.51.*", extra: rllib, add: [pydantic], reason: RLlib imports it without declaring it }
+      - { releases: "==2.51.*", extra: tune, add: [pydantic], reason: Tune imports pydantic without declaring it }
+      - { releases: "==2.51.*", extra: rllib, add: [pydantic], reason: RLlib imports pydantic without declaring it }
 
   tensorboardx:
     amend:
