@@ -32,8 +32,7 @@ class Stored:
     """A project of 1,000 stored cells: one real sweep under many ids, since an id is no part of a result's key."""
 
     def __init__(self, sweep: Sweep, work: Path, rounds: int) -> None:
-        if not (sweep.project / "results").exists():
-            sweep.harness(empty=True)
+        self._swept = sweep.harness(empty=True)
         self._work, self._project, self._cache, self._rounds = work, work / "stored", sweep.cache, rounds
         self._real = list(Ledger(sweep.project / "results").read(sweep.script.stem))
         self._ids = [f"copy-{number}" for number in range(-(-_CELLS // len(self._real)))]
@@ -48,6 +47,7 @@ class Stored:
     def unchanged(self) -> list[Row]:
         on = f"{len(self._ids) * len(self._real):,} stored cells"
         return [
+            _row("matrix", f"{len(self._real)} cells to run, empty caches", None, 1, lambda: self._swept),
             _row("matrix", on, 1, self._rounds, self._matrix),
             _row("matrix", f"{on}, no network", 1, self._rounds, lambda: self._matrix(without_network(self._work))),
         ]

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 class Timing:
     wall: float
     cpu: float  # user and system
-    memory: int = 0  # of the largest process
+    memory: int = 0  # of the largest process; only the harness's is measured
     status: int = 0
     out: str = field(default="", repr=False)
 
@@ -42,13 +42,17 @@ def timed(
         if allowed and process.returncode not in allowed:
             said = f"{out.read()[-2000:]}\n{err.read()[-2000:]}"
             raise click.ClickException(f"{' '.join(words)} exited with {process.returncode}:\n{said}")
-        return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, process.returncode, out.read())
+        return Timing(wall, usage.ru_utime + usage.ru_stime, status=process.returncode, out=out.read())
 
 
 def repro(*args: object, project: Path, cache: Path, within: Sequence[str] = ()) -> Timing:
     """The harness of this checkout."""
     env = {"PYTHONPATH": str(ROOT), "REPRO_CACHE_DIR": str(cache)}
-    return timed([*within, sys.executable, "-m", "harness", *args], project, env)
+    with tempfile.NamedTemporaryFile("r") as figures:
+        stopwatch = (sys.executable, "-S", "-I", Path(__file__).with_name("stopwatch.py"), figures.name)
+        outer = timed([*stopwatch, *within, sys.executable, "-m", "harness", *args], project, env)
+        wall, cpu, memory = figures.read().split()
+    return Timing(float(wall), float(cpu), int(memory), out=outer.out)
 
 
 def without_network(writable: Path) -> list[str]:
