@@ -43,7 +43,7 @@ class Engine:
 
     def find(self, name: str) -> dict[str, Any] | None:
         with translated(), suppress(NotFound):
-            return dict(self.api.inspect_image(name))
+            return dict(self._client.images.get(name).attrs)
         return None
 
     def image(self, name: str | None, dockerfile: Path | None) -> dict[str, Any]:
@@ -84,7 +84,7 @@ class Engine:
             try:
                 self.api.create_container(
                     image,
-                    command[1:],
+                    list(command[1:]),
                     entrypoint=[command[0]],
                     name=name,
                     labels=reaper.label(self._cache.own_folder()),

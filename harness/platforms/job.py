@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
@@ -14,7 +15,8 @@ import win32job  # noqa: E402
 class JobObject:
     def __init__(self, address_space: int | None) -> None:
         self.name = f"repro-{os.urandom(8).hex()}"
-        self._handle = win32job.CreateJobObject(None, self.name)
+        create: Any = win32job.CreateJobObject  # its stubs say that it returns None
+        self._handle = create(None, self.name)
         limits = win32job.QueryInformationJobObject(self._handle, win32job.JobObjectExtendedLimitInformation)
         flags = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | win32job.JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
         if address_space:  # the nearest that Windows has: what a process may commit
