@@ -1,10 +1,14 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 
 from tests.support.index import Index
 from tests.support.project import Project
+
+# A shell's background job ignores Ctrl-C, and so would every harness that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
