@@ -48,7 +48,7 @@ def outside(project):
 @pytest.mark.parametrize(("source", "python"), [("wheel", OLDEST), ("git", NEWEST)])
 def test_it_runs_a_file_and_knows_the_packaged_bugs(project, index, wheel, tmp_path, shared_cache, source, python):
     if source == "git":
-        ignored = shutil.ignore_patterns(".*", "__pycache__", "site", "tests", "docs")
+        ignored = shutil.ignore_patterns(".git", ".tox", ".venv", ".*_cache", "__pycache__", "site", "tests", "docs")
         clone = shutil.copytree(ROOT, tmp_path / "clone", ignore=ignored)
         for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
             project.git(*command, cwd=clone)
