@@ -1,5 +1,6 @@
 """The `repro` command. A subcommand's module is imported only when it is used, and every failure ends here."""
 
+import gc
 import importlib
 import io
 import logging
@@ -69,6 +70,7 @@ def main() -> None:
     logging.getLogger("harness").addHandler(_Notices())
     logging.getLogger("harness").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(100_000)  # a large ledger is many objects and no cycles
     sys.exit(_status())
 
 

@@ -1,12 +1,14 @@
 """Which Python belongs to a date."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 OLDEST = 6
 # A new Python takes about this long to get wheels from most of the scientific stack.
 _ADOPTION = timedelta(days=300)
 
 
+@cache
 def released(minor: str) -> datetime:
     """To the month. From 3.8 on there is one each October (PEP 602)."""
     number = int(minor.split(".")[1])

@@ -46,7 +46,7 @@ class Ledger:
         with self._guard:
             if repro not in self._by_key:
                 by_key = defaultdict(list)
-                for result in self.read(repro):
+                for result in map(_compact, self.read(repro)):
                     by_key[result.key].append(result)
                     self._note_latest(result)
                 self._by_key[repro] = by_key
@@ -123,6 +123,19 @@ def parse_lines(lines: Iterable[bytes], name: str) -> Iterator[tuple[bytes, Resu
         else:
             _refuse_newer(result.format, name, number)
             yield line, result
+
+
+def _compact(result: Result) -> Result:
+    """For keeping in memory: the texts that many results have in common are shared."""
+    return msgspec.structs.replace(
+        result,
+        lock=sys.intern(result.lock),
+        tail=sys.intern(result.tail),
+        detail=sys.intern(result.detail),
+        script=sys.intern(result.script),
+        python=sys.intern(result.python),
+        fingerprint={name: sys.intern(value) for name, value in result.fingerprint.items()},
+    )
 
 
 def _refuse_newer(stated: int, name: str, number: int) -> None:

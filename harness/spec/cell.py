@@ -5,7 +5,7 @@ import shlex
 import msgspec
 
 
-class Series(msgspec.Struct, frozen=True, omit_defaults=True):
+class Series(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What the cells of one timeline share."""
 
     repro: str
@@ -18,7 +18,7 @@ class Series(msgspec.Struct, frozen=True, omit_defaults=True):
         return Cell(self, release)
 
 
-class Cell(msgspec.Struct, frozen=True):
+class Cell(msgspec.Struct, frozen=True, gc=False):
     series: Series
     release: str  # as on the index, or VERSION@CONTENT for a wheel or a commit that is on no index
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -38,6 +39,7 @@ def version_range(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=8192)
 def in_range(release: str, versions: str) -> bool:
     return not versions or SpecifierSet(versions).contains(release, prereleases=True)
 
