@@ -3,6 +3,7 @@ import platform
 import shutil
 import tempfile
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import click
@@ -36,12 +37,13 @@ def main(rows: tuple[str, ...], jobs: int, rounds: int, keep: Path | None, updat
 
     with ExitStack() as stack:
         work = (keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="repro-speed-")))).resolve()
+        sweep = cache(lambda name: sweeps.Sweep(name, work, jobs))
         for name in (name for name in sweeps.SWEEPS if name in rows):
-            note(swept, sweeps.Sweep(name, work, jobs).rows(rounds))
+            note(swept, sweep(name).rows(rounds))
         if "startup" in rows:
             note(others, commands.startup(work, rounds))
         if "unchanged" in rows or "ledger" in rows:
-            stored = commands.Stored(sweeps.Sweep("gymnasium", work, jobs), work, rounds)
+            stored = commands.Stored(sweep("gymnasium"), work, rounds)
             if "unchanged" in rows:
                 note(others, stored.unchanged())
             if "ledger" in rows:

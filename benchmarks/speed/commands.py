@@ -32,7 +32,7 @@ class Stored:
     """A project of 1,000 stored cells: one real sweep under many ids, since an id is no part of a result's key."""
 
     def __init__(self, sweep: Sweep, work: Path, rounds: int) -> None:
-        self._swept = sweep.harness(empty=True)
+        self._swept = sweep.cold
         self._work, self._project, self._cache, self._rounds = work, work / "stored", sweep.cache, rounds
         self._real = list(Ledger(sweep.project / "results").read(sweep.script.stem))
         self._ids = [f"copy-{number}" for number in range(-(-_CELLS // len(self._real)))]

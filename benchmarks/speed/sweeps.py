@@ -9,7 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -47,9 +47,14 @@ class Sweep:
         self._controls = list(load_repro(self.script).header.controls.values())
         self._cells: list[dict[str, Any]] = []
 
+    @cached_property
+    def cold(self) -> Timing:
+        """The harness's one run from empty caches."""
+        return self.harness(empty=True)
+
     def rows(self, rounds: int) -> list[tuple[object, ...]]:
         """The tools take turns, and each is given its best round."""
-        empty = self.harness(empty=True), self._with_tox(empty=True)
+        empty = self.cold, self._with_tox(empty=True)
         later = [(self.harness(), self._with_tox(), self._alone()) for _ in range(rounds)]
         harness, tox, alone = map(min, zip(*later, strict=True))
         name = f"`{self.script.stem}`, {len(self._cells)} releases"
