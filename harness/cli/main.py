@@ -70,7 +70,7 @@ def main() -> None:
     logging.getLogger("harness").addHandler(_Notices())
     logging.getLogger("harness").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(100_000)  # a large ledger is many objects and no cycles
+    gc.set_threshold(100_000)  # frequent collections slow the reading of a large ledger; this costs some memory
     sys.exit(_status())
 
 

@@ -76,7 +76,8 @@ class Environments:
 
         def make(root: Path) -> None:
             platform.create_venv(python, root)
-            self.cache.count(root, disk_use(root) + fill(root, python, wheels, copy=False))
+            bare = disk_use(root)  # before it has links, whose files the store counts
+            self.cache.count(root, bare + fill(root, python, wheels, copy=False))
 
         name = f"environments/{digest(names, python)}"
         with self.cache.using([name, *names]):
