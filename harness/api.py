@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.bisecting.bisect import Bisection, bisect
+from harness.checking.check import Check, check
 from harness.errors import HarnessError, InputError
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import Change, Timeline
+from harness.planning.plan import Planned, plan_project
 from harness.runs import single
 from harness.runs.driver import Driver, Options
-from harness.runs.plan import Planned, plan_project
 from harness.runs.summary import Summary, from_ledger, summarise
-from harness.search.bisect import Bisection, bisect
-from harness.search.check import Check, check
 from harness.spec.header import named_requirement
 from harness.spec.matrix import Suite
 from harness.spec.project import Project
@@ -66,9 +66,11 @@ class Harness:
         found, chosen = self._project.repro(fspath(repro)), _suite(python=python, as_of=as_of)
         with Driver(self._project, replace(self._options, fresh=True)) as driver:
             series = single.series_for(
-                driver, found, _only(chosen.python), platform, _requirements(with_), _only(chosen.as_of)
+                driver.project.matrix, found, _only(chosen.python), platform, _requirements(with_), _only(chosen.as_of)
             )
-            return driver.run([Planned(found, series.at(single.release_for(driver, found, release)))])[0].result
+            return driver.run([Planned(found, series.at(single.release_for(driver.resources, found, release)))])[
+                0
+            ].result
 
     def matrix(
         self,
@@ -83,7 +85,9 @@ class Harness:
         """Answer every cell, from the ledger where it may be reused."""
         chosen = _suite(releases=releases, python=python, platforms=platform, as_of=as_of)
         with Driver(self._project, self._options) as driver:
-            planned = plan_project(self._project, driver.index, [fspath(repro)], None, chosen, _requirements(with_))
+            planned = plan_project(
+                self._project, driver.resources.index, [fspath(repro)], None, chosen, _requirements(with_)
+            )
             return summarise(self._project, driver.run(planned))[0]
 
     def bisect(

@@ -8,8 +8,8 @@ import msgspec
 
 from harness.authoring import header
 from harness.authoring.packages import library_module
-from harness.authoring.patterns import escape, pattern_for
-from harness.authoring.tracebacks import Failure
+from harness.failures.scrub import escape, pattern_for
+from harness.failures.tracebacks import Failure
 
 # Without code a draft must not exit 0, which would read as clean.
 _NO_CODE = 'raise NotImplementedError("TODO: write the script")\n'

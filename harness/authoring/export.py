@@ -28,12 +28,12 @@ def export(driver: Driver, repro: Repro, cell: Cell, folder: Path) -> Result:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: it exists and is not empty; remove it, or choose another --output")
 
-    with driver.cache.scratch() as draft:
+    with driver.resources.cache.scratch() as draft:
         steps = {}
         for role, python, lock in _environments(driver, repro, result, again):
             name = "requirements.txt" if role == "cell" else f"requirements-{role}.txt"
             (draft / name).write_bytes("".join(_requirement(driver, pin, python, draft) for pin in lock.pins).encode())
-            metadata = (driver.environments.store.metadata(pin.file, python) for pin in lock.pins)
+            metadata = (driver.resources.environments.store.metadata(pin.file, python) for pin in lock.pins)
             invalid = any(each.repaired for each in metadata)
             steps[role] = Step(role, python.version, lock.versions[repro.subject], name, invalid)
         labels = driver.project.matrix.labels(cell.series.platform)
@@ -56,7 +56,7 @@ def _environments(driver: Driver, repro: Repro, result: Result, again: str) -> I
         target = Target(system, arch, "glibc 2.36" if system == "linux" else "")
         on_host = (system, arch) == (host_target().os, host_target().arch)
         python = Interpreter(result.python, "", "", host_target() if on_host else target)
-        yield "cell", python, driver.environments.pinned(result.versions, python)
+        yield "cell", python, driver.resources.environments.pinned(result.versions, python)
         return
     setup = stored_setup(driver, repro, result.cell)
     if setup.key(repro) != result.key:
@@ -68,7 +68,7 @@ def _environments(driver: Driver, repro: Repro, result: Result, again: str) -> I
 
 def _requirement(driver: Driver, pin: Pin, python: Interpreter, folder: Path) -> str:
     """What pip could not fetch as a wheel comes along as one, since today's tools often cannot build an old sdist."""
-    file, store = pin.file, driver.environments.store
+    file, store = pin.file, driver.resources.environments.store
     fetchable = file.is_wheel and not pin.local and not file.url.startswith("file:")
     own_index = driver.project.matrix.packages.get(pin.name, Package()).index
     line, sha256 = f"{pin.name} @ {file.url}" if own_index else f"{pin.name}=={pin.version}", file.sha256

@@ -15,7 +15,7 @@ from harness.authoring.packages import (
     spellings,
 )
 from harness.authoring.paste import Paste, parse, read_paste
-from harness.authoring.tracebacks import Failure, Frame, find_failures
+from harness.failures.tracebacks import Failure, Frame, find_failures
 
 _MOST_SUSPECTS = 50
 

@@ -11,14 +11,14 @@ from harness.authoring import header
 from harness.authoring.draft import Draft, symptom_for
 from harness.authoring.packages import imported_modules, requirements_for
 from harness.authoring.paste import parse
-from harness.authoring.patterns import pattern_for
-from harness.authoring.tracebacks import Failure, Frame, find_failures
 from harness.errors import InputError
+from harness.failures.describe import describe
+from harness.failures.scrub import pattern_for
+from harness.failures.tracebacks import Failure, Frame, find_failures
 from harness.files import read_text
 from harness.platforms.base import Observation, Raised
 from harness.runs.driver import Driver
 from harness.runs.examine import Examination
-from harness.runs.judge import describe
 from harness.runs.single import release_for, series_for
 from harness.spec import values
 from harness.spec.repro import MAX_BYTES, parse_repro
@@ -70,9 +70,11 @@ def read_script(path: Path, subject: str | None, with_: Sequence[str] = ()) -> D
 def observed(driver: Driver, draft: Draft, place: Path, python: str | None, platform: str | None) -> Draft:
     """The draft with its symptom. `place` is where the script would lie, beside its files. Nothing is stored."""
     repro = parse_repro(msgspec.structs.replace(draft, symptom={"exit": 0}).text(), place)
-    cell = series_for(driver, repro, python, platform).at(release_for(driver, repro, draft.reported))
+    cell = series_for(driver.project.matrix, repro, python, platform).at(
+        release_for(driver.resources, repro, draft.reported)
+    )
     setup = driver.setups.of(repro, cell, retry=True)
-    seen = Examination(repro, setup, driver.environments, driver.slots).run(1).seen
+    seen = Examination(repro, setup, driver.resources.environments, driver.resources.runner).run(1).seen
     where = f"{repro.subject} {cell.release}"
     if seen.stopped not in (None, "timeout"):
         raise NothingShown(f"on {where} the script {describe(seen)}, which is no symptom; assert on what it uses")

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from harness.authoring.paste import parse
-from harness.authoring.tracebacks import Frame
+from harness.failures.tracebacks import Frame
 
 _INSTALLED = ("site-packages", "dist-packages")
 

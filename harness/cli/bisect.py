@@ -2,10 +2,10 @@ from typing import Any
 
 import click
 
+from harness.bisecting.bisect import bisect
 from harness.cli import options
 from harness.cli.session import session
 from harness.reports import bisect as report
-from harness.search.bisect import bisect
 from harness.spec import values
 
 

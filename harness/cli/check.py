@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
+from harness.checking.check import check
 from harness.cli import locks, options
 from harness.reports import check as report
-from harness.search.check import check
 from harness.spec.project import Project
 
 

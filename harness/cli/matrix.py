@@ -6,11 +6,11 @@ import msgspec
 
 from harness.cli import options
 from harness.cli.session import conclude, session
+from harness.planning.plan import Planned, plan_project
+from harness.planning.shard import Shard, parse_shard
 from harness.reports import json
 from harness.reports.terminal import plain
 from harness.runs.driver import Driver
-from harness.runs.plan import Planned, plan_project
-from harness.runs.shard import Shard, parse_shard
 from harness.runs.summary import Summary, summarise
 from harness.spec.cell import Series
 from harness.spec.matrix import Suite
@@ -58,7 +58,7 @@ def command(
     overrides = Suite(releases=(releases,) if releases else (), python=python, platforms=platform, as_of=as_of)
     with session(**driving) as driver:
         project = driver.project
-        planned = plan_project(project, driver.index, names, suite, overrides, with_)
+        planned = plan_project(project, driver.resources.index, names, suite, overrides, with_)
         if shard:
             planned = driver.shard(planned, shard)
         if dry_run or not planned:  # there can be more shards than cells

@@ -16,9 +16,9 @@ from harness.nightly.shard import run_shard
 from harness.reports import terminal
 from harness.reports.markdown import update_table
 from harness.reports.story import counted
-from harness.runs.driver import Driver
 from harness.runs.summary import from_ledger, summarise
 from harness.spec.project import Project
+from harness.trials.resources import Resources
 
 folder = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 
@@ -120,8 +120,8 @@ def review_command(old: str, new: str, argv: tuple[str, ...], python: str | None
     from harness.nightly.review import review
 
     statuses = set()
-    with Driver(Project()) as driver:
-        for part, status in review(driver, old, new, argv, python, tools):
+    with Resources(Project()) as resources:
+        for part, status in review(resources, old, new, argv, python, tools):
             click.echo(part)
             statuses.add(status)
     return min(statuses - {0}, default=0)

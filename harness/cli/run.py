@@ -7,8 +7,8 @@ from harness.cli import options
 from harness.cli.session import conclude, session
 from harness.errors import HarnessError
 from harness.ledger.result import Outcome
+from harness.planning.plan import Planned
 from harness.runs import single
-from harness.runs.plan import Planned
 from harness.runs.summary import summarise
 
 
@@ -48,7 +48,7 @@ def command(
     driving["fresh"] = True
     with session(**driving) as driver:
         repro = driver.project.repro(name)
-        series = single.series_for(driver, repro, python, platform, with_, as_of)
+        series = single.series_for(driver.project.matrix, repro, python, platform, with_, as_of)
         if here:
             from harness.runs.here import answer_here
 
@@ -58,14 +58,14 @@ def command(
             elif driver.options.require_platform:
                 raise HarnessError(answer.result.detail)
         else:
-            cell = series.at(single.release_for(driver, repro, release))
+            cell = series.at(single.release_for(driver.resources, repro, release))
             if shell:
                 setup = single.stored_setup(driver, repro, cell) if locked else driver.setups.of(repro, cell)
                 click.echo(
                     f"{repro.subject} {cell.release} on Python {setup.python.version}; try: python {repro.id}.py",
                     err=True,
                 )
-                return single.open_shell(driver, repro, setup)
+                return single.open_shell(driver.resources, repro, setup)
             answer = single.replay(driver, repro, cell) if locked else driver.run([Planned(repro, cell)])[0]
     status = conclude(summarise(driver.project, [answer], strict=True), as_json)
     if skipped_file and answer.result.outcome is Outcome.SKIPPED:

@@ -4,9 +4,9 @@ import click
 
 from harness.cli import locks, options
 from harness.reports import upgrade as report
-from harness.runs.driver import Driver, Options
-from harness.search.upgrade import upgrade
 from harness.spec.project import Project
+from harness.trials.resources import Resources
+from harness.upgrades.upgrade import upgrade
 
 
 @click.command("upgrade")
@@ -43,7 +43,7 @@ def command(
     \b
     repro upgrade main:uv.lock uv.lock -- pytest -x
     """
-    with Driver(Project(), Options(jobs=jobs, repeat=repeat)) as driver:
-        found = upgrade(driver, good, bad, argv, **how)
+    with Resources(Project(), jobs) as resources:
+        found = upgrade(resources, good, bad, argv, repeat=repeat, jobs=jobs, **how)
     click.echo(report.as_json(found) if as_json else report.as_text(found))
     return found.exit_status

@@ -15,10 +15,10 @@ from harness.cluster.dispatch import Dispatch, Ticket, Worker
 from harness.cluster.worker import Order, Reply
 from harness.errors import HarnessError, InputError, Unavailable
 from harness.ledger.result import Outcome, Result
+from harness.planning.plan import Planned
+from harness.planning.shard import longest_first
 from harness.runs.driver import Answer, Driver
-from harness.runs.plan import Planned
 from harness.runs.record import record_failure
-from harness.runs.shard import longest_first
 from harness.spec.cell import Cell
 from harness.spec.repro import Repro
 from harness.spec.values import is_path

@@ -10,7 +10,7 @@ from itertools import islice
 
 import msgspec
 
-from harness.runs.plan import Planned
+from harness.planning.plan import Planned
 from harness.spec.cell import Cell
 from harness.spec.matrix import Matrix
 

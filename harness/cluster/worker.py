@@ -7,11 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from harness import interrupt
 from harness.errors import HarnessError, InputError, Unavailable
 from harness.ledger.result import Result
+from harness.planning.plan import Planned
 from harness.runs.driver import Driver, Options
-from harness.runs.plan import Planned
 from harness.spec.matrix import Matrix
 from harness.spec.project import Project
 
@@ -70,12 +69,11 @@ def answer(order: Order, threads: int) -> Reply:
 
 
 def end(name: str) -> None:
-    """Its trials are stopped too, unless that would stop those of another sweep."""
+    """End a sweep, and stop the trials that it still has running."""
     with _guard:
         if name in _sweeps:
             _sweeps[name].ended = True
-            if _sweeps[name].busy and len(_sweeps) == 1:
-                interrupt.requested.set()
+            _sweeps[name].driver.resources.cache.cancel.cancel()
             _close_if_over(name)
 
 
@@ -92,7 +90,7 @@ def _answer(order: Order, driver: Driver) -> Reply:
         return Reply(unable=str(error))
     for result in order.recorded:
         driver.ledger.add(result)
-    with driver.cache.scratch() as folder:
+    with driver.resources.cache.scratch() as folder:
         for name, (content, mode) in order.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)

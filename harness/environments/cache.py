@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 import platformdirs
 
-from harness import files, interrupt
+from harness import files
+from harness.cancel import CancelToken
 from harness.errors import InputError
 from harness.spec import values
 
@@ -63,6 +64,7 @@ class Cache:
             raise InputError(f"REPRO_CACHE_BUDGET: {error}") from None
         self._own: tuple[Path, BaseFileLock] | None = None
         self._starting = threading.Lock()
+        self.cancel = CancelToken()  # of the command that opened it; waits and downloads end when it is cancelled
         self.grown = 0  # bytes that this process has added
 
     def load(self, name: str, kind: type[T]) -> T | None:
@@ -79,7 +81,7 @@ class Cache:
     def locked(self, name: str) -> Iterator[None]:
         lock = self._lock(self.root / "mutexes" / files.digest(name))
         while not _acquire(lock, wait=0.5):
-            interrupt.check()
+            self.cancel.check()
         try:
             yield
         finally:

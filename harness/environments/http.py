@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from harness import interrupt
+from harness.cancel import CancelToken
 from harness.environments.settings import Settings
 from harness.errors import HarnessError, redact
 
@@ -32,8 +32,8 @@ def local_path(url: str) -> Path | None:
 
 
 class Http:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, cancel: CancelToken) -> None:
+        self.settings, self._cancel = settings, cancel
         self._credentials: dict[str, tuple[str, str]] = {}
 
     def public(self, url: str) -> str:
@@ -61,8 +61,7 @@ class Http:
         insecure = {parts.hostname, parts.netloc} & {host.split("://")[-1] for host in settings.insecure_hosts}
         failure, pause = "", 0.0
         for attempt in range(settings.retries + 1 if patient else 1):
-            interrupt.requested.wait(pause)
-            interrupt.check()
+            self._cancel.check(after=pause)
             pause = 0.25 * 2**attempt
             try:
                 with self._session.get(
@@ -98,7 +97,7 @@ class Http:
         def write(response: "requests.Response") -> None:
             with to.open("wb") as file:
                 for chunk in response.iter_content(2**20):
-                    interrupt.check()
+                    self._cancel.check()
                     file.write(chunk)
 
         if source := local_path(url):

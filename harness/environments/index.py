@@ -45,7 +45,7 @@ class _Page(msgspec.Struct):
 
 class Index:
     def __init__(self, settings: Settings, cache: Cache, packages: Mapping[str, Package]) -> None:
-        self.settings, self.http = settings, Http(settings)
+        self.settings, self.http = settings, Http(settings, cache.cancel)
         self._cache, self._packages = cache, packages
         self._started = datetime.now(UTC)
         self._fetching: dict[str, threading.Lock] = defaultdict(threading.Lock)

@@ -39,7 +39,9 @@ class Resolution:
             self._guessed.clear()
             try:
                 with self._cache.scratch() as scratch:
-                    versions = uv.solve(self._request, self, scratch, self._cache.own_folder() / "uv")
+                    versions = uv.solve(
+                        self._request, self, scratch, self._cache.own_folder() / "uv", self._cache.cancel
+                    )
             except uv.Conflict as conflict:
                 if not self._widen(str(conflict)):
                     builds = [why for failed in self._failed.values() for why in failed.values()]

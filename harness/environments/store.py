@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import files, interrupt
+from harness import files
+from harness.cancel import CancelToken
 from harness.environments.budget import Budget
 from harness.environments.cache import Cache
 from harness.environments.http import Http, NoRanges, RemoteFile, local_path
@@ -35,7 +36,7 @@ class Store:
     def unpacked(self, file: Distribution, python: Interpreter) -> Path:
         def make(folder: Path) -> None:
             with self.wheel(file, python) as wheel:
-                _unpack(wheel, file.filename, folder, self._budget)
+                _unpack(wheel, file.filename, folder, self._budget, self._cache.cancel)
 
         return self._cache.entry(self.name(file, python), make)
 
@@ -84,12 +85,12 @@ class Store:
             yield path
 
 
-def _unpack(wheel: Path, filename: str, folder: Path, budget: Budget) -> None:
+def _unpack(wheel: Path, filename: str, folder: Path, budget: Budget, cancel: CancelToken) -> None:
     site = folder / "site"
     try:
         with zipfile.ZipFile(wheel) as archive, budget.room(sum(each.file_size for each in archive.infolist())):
             for member in archive.infolist():
-                interrupt.check()
+                cancel.check()
                 path = archive.extract(member, site)
                 if member.external_attr >> 16 & 0o100:
                     os.chmod(path, 0o755)

@@ -19,7 +19,7 @@ from urllib.parse import quote, unquote
 
 from uv import find_uv_bin
 
-from harness import interrupt
+from harness.cancel import CancelToken
 from harness.environments.lock import Distribution, Request
 from harness.errors import HarnessError
 
@@ -40,7 +40,7 @@ class Conflict(Exception):
 _views: dict[str, tuple[View, list[BaseException]]] = {}
 
 
-def solve(request: Request, view: View, scratch: Path, uv_cache: Path) -> dict[str, str]:
+def solve(request: Request, view: View, scratch: Path, uv_cache: Path, cancel: CancelToken) -> dict[str, str]:
     token, failures = os.urandom(12).hex(), list[BaseException]()
     (scratch / "requirements.in").write_text("\n".join(request.requirements), "utf-8")
     (scratch / "constraints.in").write_text("\n".join(request.constraints), "utf-8")
@@ -62,7 +62,7 @@ def solve(request: Request, view: View, scratch: Path, uv_cache: Path) -> dict[s
         raise HarnessError(f"resolving took more than {_TIME_LIMIT} s") from None
     finally:
         del _views[token]
-    interrupt.check()
+    cancel.check()
     if failures:
         raise failures[0]
     message = " ".join(done.stderr.decode(errors="replace").partition("hint:")[0].split())

@@ -14,9 +14,9 @@ from harness.git import commit_of, git
 from harness.ledger.result import Result
 from harness.ledger.timeline import current
 from harness.nightly.night import Job, Night, Reason, Task
+from harness.planning.plan import Planned, plan, suite_parts
+from harness.planning.shard import expected_seconds, split
 from harness.runs.driver import Driver
-from harness.runs.plan import Planned, plan, suite_parts
-from harness.runs.shard import expected_seconds, split
 from harness.spec.cell import Cell
 from harness.spec.matrix import Matrix, PlatformSpec, Suite
 from harness.spec.project import Project
@@ -45,13 +45,15 @@ def plan_night(driver: Driver, wishes: Wishes) -> Night:
         repros = changed_repros(project, repros, wishes.changed)
     possible = [
         each
-        for each in plan(repros, parts, matrix, driver.index)
+        for each in plan(repros, parts, matrix, driver.resources.index)
         if matrix.labels(each.cell.series.platform).issuperset(each.repro.header.needs)
     ]
     runners = {name: runner_of(spec, wishes.gpu_runner) for name, spec in matrix.platforms.items()}
     suite = [each for each in possible if runners[each.cell.series.platform]]
     by_id = {each.repro.id: each.repro for each in suite}
-    releases = {subject: driver.index.published(subject) for subject in sorted({each.subject for each in repros})}
+    releases = {
+        subject: driver.resources.index.published(subject) for subject in sorted({each.subject for each in repros})
+    }
     if wishes.changed:
         chosen: dict[Cell, Reason] = {each.cell: "changed" for each in suite}
     else:

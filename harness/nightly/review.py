@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from harness.checking.check import check
 from harness.reports import check as check_report
 from harness.reports import markdown
 from harness.reports import upgrade as upgrade_report
-from harness.runs.driver import Driver
-from harness.search.check import check
-from harness.search.upgrade import upgrade
+from harness.trials.resources import Resources
+from harness.upgrades.upgrade import upgrade
 
 
 def review(
-    driver: Driver, old: str, new: str, argv: Sequence[str], python: str | None, tools: Sequence[str]
+    resources: Resources, old: str, new: str, argv: Sequence[str], python: str | None, tools: Sequence[str]
 ) -> Iterator[tuple[str, int]]:
     """Parts of a summary, each with an exit status. Unlike a search, a review is glad to find no culprit."""
-    known = check(driver.project, old, new, python=python)
+    known = check(resources.project, old, new, python=python)
     yield _part("Known bugs", check_report.as_text(known)), known.exit_status
     if not argv:
         return
-    found = upgrade(driver, old, new, argv, python=python, with_=tools)
+    found = upgrade(resources, old, new, argv, python=python, with_=tools)
     runs = found.runs.get(found.bad, ())
     if runs and not any(run.failures for run in runs):
         yield f"## The command\n\nIt passes with both {markdown.code(old)} and {markdown.code(new)}.\n", 0

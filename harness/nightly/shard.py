@@ -8,10 +8,10 @@ import msgspec
 from harness.errors import HarnessError, InputError
 from harness.ledger.store import Ledger
 from harness.nightly.night import load_night, shard_path
+from harness.planning.plan import Planned
+from harness.planning.shard import longest_first
 from harness.runs.driver import Answer, Driver
-from harness.runs.plan import Planned
 from harness.runs.record import record_failure
-from harness.runs.shard import longest_first
 
 
 def run_shard(driver: Driver, folder: Path, number: int) -> list[Answer]:
@@ -26,8 +26,8 @@ def run_shard(driver: Driver, folder: Path, number: int) -> list[Answer]:
     )
     writing = threading.Lock()
 
-    with driver.cache.scratch() as scratch, shard_path(folder, number).open("wb") as file:
-        driver.ledger = Ledger(scratch, driver.project.results_dir, driver.cache)
+    with driver.resources.cache.scratch() as scratch, shard_path(folder, number).open("wb") as file:
+        driver.ledger = Ledger(scratch, driver.project.results_dir, driver.resources.cache)
 
         def run(each: Planned) -> Answer:
             try:
@@ -41,4 +41,4 @@ def run_shard(driver: Driver, folder: Path, number: int) -> list[Answer]:
 
         if driver.progress:
             driver.progress.expect(len(planned))
-        return driver.map(run, planned)
+        return driver.resources.map(run, planned)

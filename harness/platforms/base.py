@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 import msgspec
 
+from harness.cancel import CancelToken
 from harness.environments.target import Interpreter
 from harness.environments.venv import Environment
 
@@ -33,6 +34,7 @@ class Trial(msgspec.Struct, frozen=True):
     folder: Path | None = None  # the working folder, where the caller wants to fill it or read it afterwards
     site: bool = True  # False keeps the environment's packages from running anything
     interactive: bool = False  # attached to the caller's terminal, with no time limit
+    cancel: CancelToken = msgspec.field(default_factory=CancelToken)  # the runner sets its command's
 
 
 class Raised(msgspec.Struct, frozen=True):

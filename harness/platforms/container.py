@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from harness import interrupt
+from harness.cancel import CancelToken
 from harness.errors import Unavailable
 from harness.platforms.engine import Engine
 from harness.platforms.layout import POSIX
@@ -32,17 +32,17 @@ def watch_container(engine: Engine, container: str, stage: Stage) -> Watched:
             with suppress(OSError):  # asks where it is stuck
                 api.exec_start(api.exec_create(container, ["/bin/sh", "-c", "kill -s URG -- -1"])["Id"])
                 time.sleep(0.5)
-    interrupt.check()
+    stage.trial.cancel.check()
     state = api.inspect_container(container)["State"]
     stopped = stopped or ("memory" if state["OOMKilled"] else None)
     return Watched(state["ExitCode"], bytes(output), output.complete, seconds, watcher.peak_memory, stopped, bool(root))
 
 
-def run_to_end(engine: Engine, container: str) -> tuple[int, str]:
+def run_to_end(engine: Engine, container: str, cancel: CancelToken) -> tuple[int, str]:
     output = Output()
     with _started(engine, container, output) as ended:
         while not ended.wait(_POLL):
-            interrupt.check()
+            cancel.check()
     return engine.api.wait(container)["StatusCode"], bytes(output).decode(errors="replace")
 
 

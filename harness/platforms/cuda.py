@@ -1,6 +1,5 @@
 """A platform with GPUs: each trial gets its own, once its environment has shown that it can use them."""
 
-import time
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,7 +8,6 @@ from typing import Protocol
 
 import msgspec
 
-from harness import interrupt
 from harness.environments.cache import Cache
 from harness.environments.target import Interpreter
 from harness.environments.venv import Environment
@@ -115,8 +113,7 @@ class Cuda:
                 if len(taken) == count:
                     yield tuple(taken)
                     return
-            time.sleep(0.2)
-            interrupt.check()
+            self._cache.cancel.check(after=0.2)
 
 
 def _has(environment: Environment, package: str) -> bool:

@@ -105,7 +105,7 @@ class Image:
     def _execute(self, command: Sequence[str], mounts: Mapping[PurePath, Path]) -> str:
         host = host_config(self._engine.info, Limits(), ())
         with self._engine.container(self._id, command, {}, mounts, host, user=self._caller()) as container:
-            status, output = run_to_end(self._engine, container)
+            status, output = run_to_end(self._engine, container, self._cache.cancel)
         if status:
             raise HarnessError(f"{command[0]} failed in the image with status {status}: {output.strip()[-500:]}")
         return output

@@ -10,7 +10,6 @@ from contextlib import suppress
 
 import psutil
 
-from harness import interrupt
 from harness.environments.cache import disk_use
 from harness.errors import HarnessError
 from harness.platforms.base import Limit
@@ -51,7 +50,7 @@ class Watcher:
         self._disk_before = disk_use(stage.work) if stage.trial.folder else 0
 
     def check(self, processes: Sequence[psutil.Process]) -> Limit | None:
-        interrupt.check()
+        self._stage.trial.cancel.check()
         limits, clock = self._limits, self.clock
         if len(processes) > limits.processes:
             return "processes"
@@ -131,7 +130,7 @@ def watch(
         pumping.join(10)
         if process.stdout and not pumping.is_alive():
             process.stdout.close()
-    interrupt.check()
+    stage.trial.cancel.check()
     return Watched(
         process.returncode,
         bytes(output),

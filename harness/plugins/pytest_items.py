@@ -14,13 +14,13 @@ from harness.errors import HarnessError, Unavailable
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import expected, is_surprise
 from harness.lockfiles.active import installed
+from harness.planning.plan import Planned, default_platform, plan, suite_parts
 from harness.reports.sentence import surprise_words
 from harness.reports.terminal import plain, rerun
 from harness.runs.driver import Answer, Driver
 from harness.runs.examine import trial_of
 from harness.runs.here import answer_here, setup_here
 from harness.runs.judge import judge
-from harness.runs.plan import Planned, default_platform, plan, suite_parts
 from harness.runs.record import log_text
 from harness.spec.cell import Cell
 from harness.spec.matrix import Suite
@@ -80,7 +80,7 @@ class ReproFile(pytest.File):
         parts = suite_parts(
             matrix, suite, Suite(), [repro.id, *(repro_files(self._project.repros_dir) if suite else ())]
         )
-        for planned in plan([repro], parts, matrix, self.driver.index):
+        for planned in plan([repro], parts, matrix, self.driver.resources.index):
             yield f"cell[{_cell_name(planned.cell)}]", partial(check, planned)
 
     def _control(self, repro: Repro, platform: str, args: tuple[str, ...]) -> None:

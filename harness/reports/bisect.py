@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import click
 import msgspec
 
+from harness.bisecting.bisect import Bisection, Explained
+from harness.bisecting.commits import Trace
 from harness.ledger.result import Result, tally
 from harness.reports import json
 from harness.reports.sentence import change_words, listed, minor
 from harness.reports.terminal import coloured, plain
-from harness.search.bisect import Bisection, Explained
-from harness.search.commits import Trace
 from harness.search.culprits import Culprit
 
 _COMMITS_SHOWN = 10

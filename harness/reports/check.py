@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import click
 import msgspec
 
+from harness.checking.check import Bug, Check
+from harness.checking.standing import Standing
 from harness.reports import json
 from harness.reports.terminal import plain
-from harness.search.check import Bug, Check
-from harness.search.standing import Standing
 
 _WORDS = {True: "affected", None: "unknown", False: "not affected"}
 _COLOURS = {"brings": "red", "affected": "red", "keeps": "red", "unknown": "yellow", "fixes": "green"}

@@ -12,7 +12,7 @@ from harness.reports.bisect import culprit_fields, versions_words
 from harness.reports.sentence import listed
 from harness.reports.terminal import plain
 from harness.search.culprits import Boundary
-from harness.search.upgrade import Breakage, Upgrade
+from harness.upgrades.upgrade import Breakage, Upgrade
 
 
 def as_text(found: Upgrade) -> str:

@@ -1,1 +1,1 @@
-"""From repros to results: plan, run and judge."""
+"""Running and judging cells, and reusing their stored results."""

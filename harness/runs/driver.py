@@ -3,41 +3,29 @@
 import logging
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import msgspec
 
-from harness import interrupt
-from harness.environments.cache import Cache
-from harness.environments.environments import Environments
-from harness.environments.lock import Distribution
-from harness.environments.target import HOST_OS, Interpreter
 from harness.errors import HarnessError, InputError, Unavailable, Uninstallable
 from harness.files import write_atomically
 from harness.ledger.releases import note_releases
 from harness.ledger.result import Result
 from harness.ledger.store import Ledger
-from harness.platforms.clock import cores
-from harness.platforms.registry import Platforms
+from harness.planning.plan import Planned
+from harness.planning.shard import Shard, longest_first, split
 from harness.runs.examine import Examination, runs_wanted
-from harness.runs.plan import Planned
 from harness.runs.record import log_text, record, record_failure
 from harness.runs.setup import Setup, Setups
-from harness.runs.shard import Shard, longest_first, split
-from harness.runs.slots import Slots
-from harness.runs.unpublished import Unpublished
 from harness.spec.cell import Cell
 from harness.spec.project import Project
 from harness.spec.repro import Repro
+from harness.trials.resources import Resources
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 class Options(msgspec.Struct, frozen=True):
@@ -68,37 +56,25 @@ class Driver:
 
     def __init__(self, project: Project, options: Options | None = None, progress: Progress | None = None) -> None:
         self.project, self.options, self.progress = project, options or Options(), progress
-        self.jobs = self.options.jobs or cores()
-        self.cache = Cache()
-        self.ledger = Ledger(project.results_dir, project.bundled_results, self.cache)
-        self.platforms = Platforms(
-            project.matrix,
-            self.cache,
-            require_isolation=self.options.require_isolation,
-            folder=project.matrix_path.parent,
-        )
-        self.environments = Environments(self.cache, project.matrix.packages, self._build_wheel)
-        self.index = self.environments.index
-        own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)
-        self.unpublished = Unpublished(self.environments, self.platforms.pythons.get, own)
-        self.setups = Setups(project.matrix, self.platforms, self.environments, self.unpublished)
+        self.resources = own = Resources(project, self.options.jobs, require_isolation=self.options.require_isolation)
+        self.ledger = Ledger(project.results_dir, project.bundled_results, own.cache)
+        self.setups = Setups(project.matrix, own.platforms, own.environments, own.unpublished)
         self._split = ""
         self._noted: set[str] = set()
         self._peaks: dict[str, int] = {}
         self._guard = threading.Lock()
 
     def __enter__(self) -> Self:
-        interrupt.requested.clear()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.cache.close()
+        self.resources.__exit__()
 
     def run(self, planned: Sequence[Planned]) -> list[Answer]:
         if self.progress:
             self.progress.expect(len(planned))
         ordered = longest_first(planned, self.ledger.recorded(each.repro.id for each in planned))
-        answers = dict(self.map(lambda each: (each.cell, self.answer(each.repro, each.cell)), ordered))
+        answers = dict(self.resources.map(lambda each: (each.cell, self.answer(each.repro, each.cell)), ordered))
         return [answers[each.cell] for each in planned]
 
     def shard(self, planned: Sequence[Planned], shard: Shard) -> list[Planned]:
@@ -110,17 +86,6 @@ class Driver:
             "shard %d/%d of split %s: %d of %d cells", shard.number, shard.count, divided.id, len(own), len(planned)
         )
         return own
-
-    def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
-        """In parallel, with a thread to spare so that downloads overlap trials. Nothing is left running."""
-        pool = ThreadPoolExecutor(self.jobs + 1)
-        try:
-            return list(pool.map(function, items))
-        except BaseException:
-            interrupt.requested.set()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def answer(self, repro: Repro, cell: Cell, *, repeat: int | None = None, fresh: bool | None = None) -> Answer:
         """From the ledger where it may be reused, else by running; what is new is stored. Raises only InputError."""
@@ -134,7 +99,9 @@ class Driver:
                     repro, cell, setup, repeat
                 )
             except Uninstallable as error:
-                result = record_failure(repro, cell, error, dict(self.platforms.get(cell.series.platform).fingerprint))
+                result = record_failure(
+                    repro, cell, error, dict(self.resources.platforms.get(cell.series.platform).fingerprint)
+                )
                 answer = Answer(repro, result, not fresh and bool(self.ledger.under(repro.id, result.key)))
             self.store(answer)
         except InputError:
@@ -159,14 +126,16 @@ class Driver:
 
     def examine(self, repro: Repro, cell: Cell, setup: Setup, repeat: int | None = None) -> Answer:
         """Run the repro and its controls on any setup, and store nothing."""
-        examination = Examination(repro, setup, self.environments, self.slots, self._peak_memory(repro))
+        examination = Examination(
+            repro, setup, self.resources.environments, self.resources.runner, self._peak_memory(repro)
+        )
         finding = examination.run(runs_wanted(repro, repeat or self.options.repeat))
         self._peaks[repro.id] = max(self._peaks[repro.id], finding.peak_memory)
         result = record(repro, cell, setup, finding)
         return Answer(repro, result, log=self.keep_log(result, log_text(finding.seen).encode()))
 
     def keep_log(self, result: Result, text: bytes) -> Path:
-        path = self.cache.root / "logs" / f"{result.cell.series.repro}-{result.key}.log"
+        path = self.resources.cache.root / "logs" / f"{result.cell.series.repro}-{result.key}.log"
         with suppress(OSError):  # a result is worth more than its log
             write_atomically(path, text)
         return path
@@ -176,27 +145,11 @@ class Driver:
         if self.ledger.add(result) and result.cell.is_published and not result.here:
             with self._guard:
                 if repro.subject not in self._noted:
-                    note_releases(repro.subject, self.ledger.folder, self.index.published(repro.subject))
+                    note_releases(repro.subject, self.ledger.folder, self.resources.index.published(repro.subject))
                     self._noted.add(repro.subject)
-
-    @cached_property
-    def _slots(self) -> Slots:
-        import psutil  # slow to import, and needless if all is stored
-
-        return Slots(self.jobs, psutil.virtual_memory().available)
-
-    @property
-    def slots(self) -> Slots:
-        with self._guard:
-            return self._slots
 
     def _peak_memory(self, repro: Repro) -> int:
         with self._guard:
             if repro.id not in self._peaks:
                 self._peaks[repro.id] = max((each.peak_memory for each in self.ledger.recorded([repro.id])), default=0)
             return self._peaks[repro.id]
-
-    def _build_wheel(self, file: Distribution, archive: Path, python: Interpreter, folder: Path) -> Path:
-        from harness.runs.sdist import build_wheel
-
-        return build_wheel(file, archive, python, folder, self.environments, self.platforms.get(HOST_OS))

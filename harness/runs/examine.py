@@ -12,14 +12,14 @@ import msgspec
 
 from harness.environments.environments import Environments
 from harness.environments.venv import Environment
+from harness.failures.describe import describe
 from harness.files import digest
 from harness.ledger.result import Outcome, tally
 from harness.platforms.base import Limits, Observation, Trial
-from harness.runs.bytecode import compile_ahead, note_imports, share_bytecode
-from harness.runs.judge import Verdict, describe, judge, printed_value
+from harness.runs.judge import Verdict, judge, printed_value
 from harness.runs.setup import Setup
-from harness.runs.slots import Slots
 from harness.spec.repro import Repro
+from harness.trials.runner import Runner
 
 _MEASUREMENTS = 3  # the fewest by which noise can be told from a change
 
@@ -52,11 +52,10 @@ def trial_of(repro: Repro, environment: Environment, args: Sequence[str] = (), f
 class Examination:
     """Used once. `memory` is what its trials are expected to take, for admission."""
 
-    def __init__(self, repro: Repro, setup: Setup, environments: Environments, slots: Slots, memory: int = 0) -> None:
-        self._repro, self._setup, self._environments, self._slots = repro, setup, environments, slots
+    def __init__(self, repro: Repro, setup: Setup, environments: Environments, runner: Runner, memory: int = 0) -> None:
+        self._repro, self._setup, self._environments, self._runner = repro, setup, environments, runner
         self._cache, self._memory, self._stack = environments.cache, memory, ExitStack()
         self._prepared: Path | None = None
-        self._warmed: set[Path] = set()
         self._seconds, self._peak_memory = 0.0, 0
 
     def run(self, repeat: int, environment: Environment | None = None) -> Finding:
@@ -147,18 +146,10 @@ class Examination:
             return self._run(trial_of(self._repro, environment, args, folder))
 
     def _run(self, trial: Trial) -> Observation:
-        platform, alone = self._setup.platform, bool(self._repro.header.measure)
-        with self._slots.taken(trial.limits.cpus, max(self._memory, self._peak_memory), alone=alone):
-            if trial.environment.wheels and trial.environment.root not in self._warmed:
-                self._warmed.add(trial.environment.root)
-                compile_ahead(self._repro.id, trial.environment, platform, self._cache)
-            seen = platform.run(trial)
-            if seen.compiled and trial.environment.wheels:
-                note_imports(self._repro.id, seen.compiled, self._cache)
-                share_bytecode(seen.compiled, trial.environment, platform, self._cache)
-        if seen.stopped == "timeout" and not seen.load_known:
-            with self._slots.taken(alone=True):
-                seen = platform.run(trial)
+        repro, memory = self._repro, max(self._memory, self._peak_memory)
+        seen = self._runner.run(
+            trial, self._setup.platform, kind=repro.id, memory=memory, alone=bool(repro.header.measure)
+        )
         self._seconds += seen.seconds
         self._peak_memory = max(self._peak_memory, seen.peak_memory)
         return seen

@@ -32,7 +32,7 @@ def answer_here(driver: Driver, repro: Repro, platform_name: str) -> Answer:
         setup, environment = setup_here(driver, repro, platform_name, versions)
     except Unavailable as error:
         return Answer(repro, record_failure(repro, cell, error, {}))
-    examination = Examination(repro, setup, driver.environments, driver.slots)
+    examination = Examination(repro, setup, driver.resources.environments, driver.resources.runner)
     result = record(repro, cell, setup, examination.run(runs_wanted(repro, driver.options.repeat), environment))
     return Answer(repro, msgspec.structs.replace(result, here=True, key=digest(result.key, "here")))
 

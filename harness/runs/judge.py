@@ -1,24 +1,19 @@
 """From an observation to an outcome, by the rules of `docs/repros.md`. Pure."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import msgspec
 import regex
 
 from harness.errors import HarnessError
+from harness.failures.describe import describe, headline, stuck_at
+from harness.failures.scrub import one_line
 from harness.ledger.result import Outcome
 from harness.platforms.base import Observation, Raised
 from harness.spec.header import Symptom
 
 _SEARCH_SECONDS = 5
-_STOPPED = {
-    "timeout": "still running at the timeout",
-    "memory": "passed its memory limit",
-    "disk": "passed the limit on what it may write to disk",
-    "processes": "passed the limit on processes",
-}
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -44,18 +39,6 @@ def judge(symptoms: Sequence[Symptom], seen: Observation, baseline: float | None
     return Verdict(Outcome.CLEAN, value=value)
 
 
-def describe(seen: Observation) -> str:
-    """How a trial ended, in one line."""
-    if seen.raised:
-        return _headline(seen.raised[0])
-    if seen.stopped:
-        return _STOPPED[seen.stopped] + _stuck_at(seen)
-    if seen.signal:
-        return f"killed by {seen.signal}"
-    last = seen.output.rstrip().rpartition("\n")[2]
-    return _one_line(f"exit {seen.exit}: {last}" if last and seen.exit else f"exit {seen.exit}")
-
-
 def printed_value(symptom: Symptom, seen: Observation) -> float | None:
     """The last number that the pattern finds: its first group, or all of the match."""
     found = _search(symptom.value or "", seen.output, every=True)
@@ -73,11 +56,11 @@ def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: f
         raised = next((each for each in seen.raised if _is_it(symptom, each)), None)
         if not raised:
             return None
-        evidence.append(_headline(raised))
+        evidence.append(headline(raised))
     for pattern in symptom.output:
         if not (found := _search(pattern, seen.output)):
             return None
-        evidence.append(_one_line(found[0]))
+        evidence.append(one_line(found[0]))
     if symptom.value:
         if value is None:
             return None
@@ -94,7 +77,7 @@ def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: f
         or symptom.hangs not in (None, hangs)
     ):
         return None
-    return evidence[0] if evidence else f"hangs{_stuck_at(seen)}" if hangs else describe(seen)
+    return evidence[0] if evidence else f"hangs{stuck_at(seen)}" if hangs else describe(seen)
 
 
 def _is_it(symptom: Symptom, raised: Raised) -> bool:
@@ -125,22 +108,3 @@ def _search(pattern: str, text: str, *, every: bool = False) -> "regex.Match[str
             f"the pattern {pattern!r} took more than {_SEARCH_SECONDS} s to search; simplify it"
         ) from None
     return last
-
-
-def _headline(raised: Raised) -> str:
-    """A message that relays another process's traceback has its point at the end."""
-    *frames, message = re.split(r'(?m)^ +File ".*\n(?: +.*\n)*', raised.message)
-    relayed = f"{raised.name} from " if frames else f"{raised.name}: "
-    return _one_line(relayed + message if message else raised.name)
-
-
-def _stuck_at(seen: Observation) -> str:
-    main_thread = seen.stack.rpartition("most recent call first")[2]  # it is listed last
-    frame = re.search(r'File "(?:.*[/\\])?(.*)", line (\d+) in (\S*)', main_thread)
-    return f" in {frame[3]} ({frame[1]}:{frame[2]})" if frame else ""
-
-
-def _one_line(text: str) -> str:
-    """Without objects' addresses, which would make one failure read differently in every run."""
-    line = re.sub(r"\bat 0x[0-9a-fA-F]{6,}", "at 0x...", " ".join(text[:2000].split()))
-    return line if len(line) <= 200 else f"{line[:197]}..."

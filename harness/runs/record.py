@@ -1,13 +1,9 @@
 """A finding written down as a result, with nothing in it that tells of the machine or its user."""
 
-import getpass
-import re
-import socket
-from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 from harness.errors import HarnessError, Unavailable, Uninstallable, redact
+from harness.failures.scrub import anonymous
 from harness.files import digest
 from harness.ledger.result import FORMAT, Outcome, Result
 from harness.platforms.base import Observation
@@ -66,17 +62,6 @@ def record_failure(repro: Repro, cell: Cell, error: HarnessError | OSError, fing
 
 def log_text(seen: Observation) -> str:
     return f"{seen.output}\nWhere it was stuck:\n{seen.stack}" if seen.stack else seen.output
-
-
-def anonymous(text: str) -> str:
-    """For text that did not come out of a sandbox, which has no names to give away."""
-    text = redact(text)
-    if len(home := str(Path.home())) > 1:
-        text = text.replace(home, "~")
-    with suppress(OSError, KeyError):
-        for name, stand_in in ((socket.gethostname(), "<host>"), (getpass.getuser(), "<user>")):
-            text = re.sub(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", stand_in, text)
-    return text
 
 
 def _tail(text: str, limit: int) -> str:

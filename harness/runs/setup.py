@@ -19,11 +19,11 @@ from harness.files import digest
 from harness.platforms.base import Platform
 from harness.platforms.clock import cores
 from harness.platforms.registry import Platforms
-from harness.runs.unpublished import Unpublished
 from harness.spec.cell import Cell
 from harness.spec.matrix import Matrix, Package
 from harness.spec.repro import Repro
 from harness.spec.values import in_range, is_path
+from harness.trials.unpublished import Unpublished
 
 _PYTHONS_TRIED = 3
 

@@ -8,20 +8,22 @@ import msgspec
 
 from harness.errors import InputError
 from harness.ledger.result import Result
+from harness.planning.plan import choose, default_platform
 from harness.runs.driver import Answer, Driver
 from harness.runs.examine import Examination, trial_of
-from harness.runs.plan import choose, default_platform
 from harness.runs.setup import Setup
-from harness.runs.unpublished import is_unpublished
 from harness.spec import values
 from harness.spec.cell import Cell, Series
+from harness.spec.matrix import Matrix
 from harness.spec.repro import Repro
+from harness.trials.resources import Resources
+from harness.trials.unpublished import is_unpublished
 
 log = logging.getLogger(__name__)
 
 
 def series_for(
-    driver: Driver,
+    matrix: Matrix,
     repro: Repro,
     python: str | None = None,
     platform: str | None = None,
@@ -29,20 +31,20 @@ def series_for(
     as_of: str | None = None,
 ) -> Series:
     """The series that the command line means, with the repro's defaults for what it leaves out."""
-    platform = platform or default_platform(repro, driver.project.matrix)
-    driver.platforms.spec(platform)
+    platform = platform or default_platform(repro, matrix)
+    matrix.platform(platform)
     return Series(repro.id, platform, python, tuple(sorted(set(with_))), as_of or repro.header.as_of)
 
 
-def release_for(driver: Driver, repro: Repro, release: str | None) -> str:
+def release_for(resources: Resources, repro: Repro, release: str | None) -> str:
     """`release` is a version, a wheel's path or URL, or git+REPOSITORY@REF; by default `reported`, else the newest."""
     if release and is_unpublished(release):
-        return driver.unpublished.release(repro.subject, release)
+        return resources.unpublished.release(repro.subject, release)
     try:
         term = release if release == "latest" else values.version(release) if release else "reported"
     except ValueError as error:
         raise InputError(f"--release: {error}, a wheel, or git+REPOSITORY@REF") from None
-    chosen = choose(repro.subject, [term], driver.index, repro.header.releases, repro.header.reported)
+    chosen = choose(repro.subject, [term], resources.index, repro.header.releases, repro.header.reported)
     if not chosen:
         raise InputError(f"{repro.path}: {repro.subject} has no release in {repro.header.releases}")
     return chosen[-1]
@@ -78,15 +80,15 @@ def replay(driver: Driver, repro: Repro, cell: Cell) -> Answer:
     return answer
 
 
-def open_shell(driver: Driver, repro: Repro, setup: Setup) -> int:
+def open_shell(resources: Resources, repro: Repro, setup: Setup) -> int:
     """In the cell's sandbox and working folder, with the script and any prepared files there."""
     windows = setup.python.target.os == "windows"
     shell = "cmd" if windows else "bash" if shutil.which("bash", path=os.defpath) else "sh"
     with (
-        driver.environments.build(setup.lock, setup.python, setup.platform) as environment,
-        driver.cache.scratch() as folder,
+        resources.environments.build(setup.lock, setup.python, setup.platform) as environment,
+        resources.cache.scratch() as folder,
     ):
-        if failure := Examination(repro, setup, driver.environments, driver.slots).copy_prepared(folder):
+        if failure := Examination(repro, setup, resources.environments, resources.runner).copy_prepared(folder):
             log.warning("%s", failure)
         trial = trial_of(repro, environment, folder=folder)
         trial = msgspec.structs.replace(
@@ -97,4 +99,4 @@ def open_shell(driver: Driver, repro: Repro, setup: Setup) -> int:
             env={**trial.env, "PS1": "(repro) $ "},
             interactive=True,
         )
-        return setup.platform.run(trial).exit or 0
+        return resources.runner.run(trial, setup.platform).exit or 0

@@ -1,1 +1,1 @@
-"""Searches: which release, package, day or commit brings a bug or takes it away."""
+"""Searches as pure functions of the evidence, and the loop that runs the probes they ask for."""

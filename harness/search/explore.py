@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Generic
 
-from harness import interrupt
+from harness.cancel import CancelToken
 from harness.search.evidence import A, Evidence, P, Search, Untested, likeliest, shows
 from harness.search.repeats import Repeats, Tally, miss_chance
 
@@ -24,8 +24,10 @@ class Explorer(Generic[P]):
         repeat: int = 1,
         noisy: bool = False,
         jobs: int = 1,
+        cancel: CancelToken | None = None,
     ) -> None:
         self._run, self._repeat, self._noisy, self._jobs = run, repeat, noisy, jobs
+        self._cancel = cancel or CancelToken()
         self.tallies = dict(known)
 
     @property
@@ -63,9 +65,8 @@ class Explorer(Generic[P]):
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     probe = running.pop(future)
                     self.tallies[probe] = self.tallies.get(probe, Tally()) + future.result()
-        except BaseException:
-            if running:
-                interrupt.requested.set()
+        except KeyboardInterrupt:
+            self._cancel.cancel()
             raise
         finally:
             pool.shutdown(cancel_futures=True)

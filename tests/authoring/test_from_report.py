@@ -9,8 +9,8 @@ import pytest
 
 from harness.authoring.from_report import draft_from_report
 from harness.authoring.header import split_block
-from harness.authoring.patterns import pattern_for
 from harness.errors import InputError
+from harness.failures.scrub import pattern_for
 
 CODE = """\
 import numpy as np

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from harness.cluster.dispatch import ATTEMPTS, Dispatch, Worker
-from harness.runs.plan import Planned
+from harness.planning.plan import Planned
 from harness.spec.cell import Series
 from harness.spec.matrix import BUILT_IN, Matrix, PlatformSpec
 from harness.spec.repro import parse_repro

@@ -2,7 +2,7 @@ import json
 from datetime import date, timedelta
 
 from harness.nightly.plan import MAX_JOBS, changed_repros, choose, divide, runner_of
-from harness.runs.plan import Planned
+from harness.planning.plan import Planned
 from harness.spec.cell import Series
 from harness.spec.matrix import PlatformSpec
 from harness.spec.project import Project

@@ -1,5 +1,5 @@
+from harness.failures.describe import describe
 from harness.platforms.base import Observation, Raised
-from harness.runs.judge import describe
 
 
 def test_a_failure_reads_the_same_wherever_its_objects_lay():

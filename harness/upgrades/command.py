@@ -15,15 +15,14 @@ from harness.environments.lock import Lock
 from harness.environments.target import HOST_OS
 from harness.environments.venv import Environment
 from harness.errors import HarnessError, InputError
+from harness.failures.describe import describe
+from harness.failures.signature import Signature, signatures
 from harness.lockfiles.pins import Pins
 from harness.platforms.base import Limits, Observation, Platform, Trial
 from harness.platforms.caller import Caller
 from harness.platforms.layout import POSIX
-from harness.runs.bytecode import share_bytecode
-from harness.runs.driver import Driver
-from harness.runs.judge import describe
-from harness.search.ends import Ends
-from harness.search.signature import Signature, signatures
+from harness.trials.resources import Resources
+from harness.upgrades.lock_pair import LockPair
 
 log = logging.getLogger(__name__)
 _DAY, _SLOWER, _LEAST_TIMEOUT = 86_400.0, 10, 60.0
@@ -36,13 +35,15 @@ class Run(Struct, frozen=True):
 
 
 class Command:
-    def __init__(self, driver: Driver, ends: Ends, argv: Sequence[str], isolate: bool, timeout: float | None) -> None:
+    def __init__(
+        self, resources: Resources, ends: LockPair, argv: Sequence[str], isolate: bool, timeout: float | None
+    ) -> None:
         """Without a `timeout`, the first run sets one for the rest."""
-        self._driver, self._ends, self._argv, self._timeout = driver, ends, tuple(argv), timeout
+        self._resources, self._ends, self._argv, self._timeout = resources, ends, tuple(argv), timeout
         self._folder = Path.cwd().resolve()
-        self._platform: Platform = Caller(driver.cache, driver.platforms.pythons, self._folder)
+        self._platform: Platform = Caller(resources.cache, resources.platforms.pythons, self._folder)
         if isolate:
-            self._platform = driver.platforms.get(HOST_OS)
+            self._platform = resources.platforms.get(HOST_OS)
             if not self._platform.isolated:
                 raise HarnessError("--isolate needs a sandbox, and this machine has none; `repro doctor` says why")
         self.runs: dict[Pins, list[Run]] = defaultdict(list)
@@ -73,9 +74,11 @@ class Command:
         inherited = [] if isolated else [os.environ.get("PYTHONPATH", "")]
         env = {"PYTHONPATH": os.pathsep.join(filter(None, [*paths, *inherited]))} if paths else {}
         with self._working_folder() as folder:
-            seen = self._platform.run(Trial(environment, self._argv, env=env, limits=limits, folder=folder))
-        if seen.compiled:
-            share_bytecode(seen.compiled, environment, self._platform, self._driver.cache)
+            seen = self._resources.runner.run(
+                Trial(environment, self._argv, env=env, limits=limits, folder=folder),
+                self._platform,
+                kind=str(self._folder),
+            )
         self._timeout = self._timeout or max(_SLOWER * seen.seconds, _LEAST_TIMEOUT)
         if seen.exit == 0:
             return Run(())
@@ -92,7 +95,7 @@ class Command:
                 name
                 for name, path in paths.items()
                 if name in (".git", ".tox", "__pycache__")
-                or path == self._driver.cache.root
+                or path == self._resources.cache.root
                 or os.path.exists(path / "pyvenv.cfg")
                 or not (path.is_symlink() or path.is_file() or path.is_dir())
             ]
@@ -100,7 +103,7 @@ class Command:
         if not self._platform.isolated:
             yield None
             return
-        with self._driver.cache.scratch() as copy:
+        with self._resources.cache.scratch() as copy:
             yield Path(shutil.copytree(self._folder, copy, symlinks=True, ignore=left_out, dirs_exist_ok=True))
 
     def _refuse_foreign_tool(self, environment: Environment) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from harness.ledger.result import Outcome, Result
-from harness.runs.plan import Planned
-from harness.runs.shard import Shard, expected_seconds, longest_first, parse_shard, split
+from harness.planning.plan import Planned
+from harness.planning.shard import Shard, expected_seconds, longest_first, parse_shard, split
 from harness.spec.cell import Series
 from harness.spec.repro import parse_repro
 from tests.support.project import script

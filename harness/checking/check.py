@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from harness.checking.standing import Knowledge, Place, Standing
 from harness.environments.target import HOST_OS
 from harness.ledger.store import Ledger
 from harness.ledger.timeline import current
 from harness.lockfiles.active import active_packages, active_python
 from harness.lockfiles.read import LockFile, likely_pythons
-from harness.search.standing import Knowledge, Place, Standing
 from harness.spec.project import Project
 from harness.spec.repro import Repro
 

@@ -12,7 +12,7 @@ import msgspec
 from harness.files import digest
 from harness.ledger.result import Result
 from harness.ledger.timeline import release_order
-from harness.runs.plan import Planned
+from harness.planning.plan import Planned
 from harness.spec.cell import Cell
 
 MAX_SHARDS = 10_000

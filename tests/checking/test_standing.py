@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.search.standing import Knowledge, Place
+from harness.checking.standing import Knowledge, Place
 from harness.spec.repro import parse_repro
 from tests.support.project import script
 from tests.support.results import history

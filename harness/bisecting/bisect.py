@@ -7,19 +7,19 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from harness.bisecting.axes import Axis, axis_for
+from harness.bisecting.cause import Cause, find_cause
+from harness.bisecting.clone import Clone
+from harness.bisecting.commits import Trace, trace
+from harness.bisecting.probes import Cells, Crossings
 from harness.errors import HarnessError, InputError
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import Change, current
 from harness.runs.driver import Answer, Driver
 from harness.runs.single import series_for
 from harness.runs.summary import summarise
-from harness.search.axes import Axis, axis_for
-from harness.search.cause import Cause, find_cause
-from harness.search.clone import Clone
-from harness.search.commits import Trace, trace
 from harness.search.evidence import Evidence, Untested
 from harness.search.line import Window, seek, window
-from harness.search.probes import Cells, Crossings
 from harness.search.repeats import Tally
 from harness.spec.repro import Repro
 
@@ -71,11 +71,19 @@ def bisect(
     repo: str | None = None,
 ) -> Bisection:
     """Search outward from where the bug is known for the regression and the fix. See `docs/bisect.md`."""
-    axis = axis_for(driver, repro, series_for(driver, repro, python, platform, with_, as_of), vary, releases, release)
+    axis = axis_for(
+        driver.resources,
+        driver.setups,
+        repro,
+        series_for(driver.project.matrix, repro, python, platform, with_, as_of),
+        vary,
+        releases,
+        release,
+    )
     if repo and axis.name in ("python", "date"):
         raise InputError(f"--repo is a package's repository, so it does not go with --vary {axis.name}")
     with ExitStack() as stack:
-        clone = Clone(repo, stack.enter_context(driver.cache.scratch())) if repo else None
+        clone = Clone(repo, stack.enter_context(driver.resources.cache.scratch())) if repo else None
         cells = Cells(driver, repro, axis.cells, store_copies=axis.name != "date")
         stored = {} if driver.options.fresh else _stored(driver, repro, axis)
         found = cells.explorer.answer(
@@ -134,7 +142,7 @@ def _explain(
     try:
         crossings = Crossings(driver, repro, [(axis.cells[each], tallies[each]) for each in (with_bug, clean)])
         cause = find_cause(crossings, axis.cells[with_bug], axis.cells[clean], axis.name)
-        traced = trace(driver, clone, crossings, axis.name, change, cause) if clone else None
+        traced = trace(driver.resources.environments, clone, crossings, axis.name, change, cause) if clone else None
         runs = crossings.runs
     except HarnessError as error:  # the change stands without its explanation
         log.warning("the change at %s %s could not be followed further: %s", axis.name, change.after, error)

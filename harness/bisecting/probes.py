@@ -32,10 +32,11 @@ class _Prober:
         self._noisy = bool(repro.header.measure)
 
     def _explorer(self, run: Callable[[P, int], Tally], known: Iterable[tuple[P, Tally]] = ()) -> Explorer[P]:
+        cancel = self._driver.resources.cache.cancel
         if self._noisy:
-            return Explorer(run, known=known, noisy=True)
+            return Explorer(run, known=known, noisy=True, cancel=cancel)
         repeat = self._driver.options.repeat or self._repro.header.repeat
-        return Explorer(run, known=known, repeat=repeat, jobs=self._driver.jobs)
+        return Explorer(run, known=known, repeat=repeat, jobs=self._driver.resources.jobs, cancel=cancel)
 
     def _repeat(self, times: int) -> int | None:
         return None if self._noisy else times
@@ -88,7 +89,7 @@ class Crossings(_Prober):
         self._platform = driver.setups.platform(repro, ends[0][0].series.platform)
         self._pythons: dict[str, str] = {}
         self.catalog = cache(
-            lambda python: IndexCatalog(driver.environments, self._platform.python(self._pythons[python]))
+            lambda python: IndexCatalog(driver.resources.environments, self._platform.python(self._pythons[python]))
         )
         self.runs = 0
         self.ends = [self.of(cell) for cell, _ in ends]
@@ -117,7 +118,7 @@ class Crossings(_Prober):
             setup = replace(setup, python=catalog.python, lock=catalog.lock(crossed.pins))
             name = f"crossings/{setup.key(repro)}.json"
             first = crossed not in self.explorer.tallies
-            if first and not driver.options.fresh and (kept := driver.cache.load(name, Tally)):
+            if first and not driver.options.fresh and (kept := driver.resources.cache.load(name, Tally)):
                 return replace(kept, stored=True)
             answer = driver.examine(repro, cell, setup, self._repeat(times))
         except Uninstallable:
@@ -129,7 +130,7 @@ class Crossings(_Prober):
         log.info("the lock of %s %s with %s: %s", repro.subject, cell.release, what or "less", answer.result.outcome)
         counted = self._tally(answer)
         if counted.reproduced or counted.clean:
-            driver.cache.save(name, self.explorer.tallies.get(crossed, Tally()) + counted)
+            driver.resources.cache.save(name, self.explorer.tallies.get(crossed, Tally()) + counted)
         return counted
 
 

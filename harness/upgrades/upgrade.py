@@ -6,16 +6,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import Uninstallable
+from harness.failures.signature import Signature
 from harness.lockfiles.pins import Pins
 from harness.lockfiles.read import LockFile
-from harness.runs.driver import Driver
-from harness.search.command import Command, Run
 from harness.search.culprits import Blame, blame, hold_back
-from harness.search.ends import Ends, read_ends
 from harness.search.evidence import Evidence
 from harness.search.explore import Explorer
 from harness.search.repeats import Tally
-from harness.search.signature import Signature
+from harness.trials.resources import Resources
+from harness.upgrades.command import Command, Run
+from harness.upgrades.lock_pair import LockPair, read_lock_pair
 
 _MOST_BREAKAGES = 5
 
@@ -44,7 +44,7 @@ class Upgrade(Struct, frozen=True):
 
 
 def upgrade(
-    driver: Driver,
+    resources: Resources,
     good: str,
     bad: str,
     argv: Sequence[str],
@@ -55,19 +55,21 @@ def upgrade(
     with_: Sequence[str] = (),
     isolate: bool = False,
     timeout: float | None = None,
+    repeat: int | None = None,
+    jobs: int | None = None,
 ) -> Upgrade:
     """Each lock is a path or REV:path. The command runs in the working folder. See `docs/bisect.md`."""
     try:
-        ends = read_ends(driver, [LockFile(good), LockFile(bad)], python, extras, groups, with_)
+        ends = read_lock_pair(resources, [LockFile(good), LockFile(bad)], python, extras, groups, with_)
     except Uninstallable as error:
         return _unanswered(Upgrade(), error)
-    command = Command(driver, ends, argv, isolate, timeout)
+    command = Command(resources, ends, argv, isolate, timeout)
     found = Upgrade(ends.catalog.python.version, ends.good, ends.bad, command.runs)
     if ends.good == ends.bad:
         return replace(found, problem=f"{good} and {bad} have the same packages here")
     # Runs that share the user's folder may disturb each other, so they go side by side only on request.
-    jobs = driver.options.jobs or (driver.jobs if isolate else 1)
-    search = _Search(ends, command, driver.options.repeat or 1, jobs)
+    jobs = jobs or (resources.jobs if isolate else 1)
+    search = _Search(ends, command, repeat or 1, jobs)
     try:
         if failed := search.first_failure(ends.good):
             problem = f"the command fails with {good} too, so no upgrade broke it: {failed.failures[0]}"
@@ -87,7 +89,7 @@ def _unanswered(found: Upgrade, error: Uninstallable) -> Upgrade:
 
 
 class _Search:
-    def __init__(self, ends: Ends, command: Command, repeat: int, jobs: int) -> None:
+    def __init__(self, ends: LockPair, command: Command, repeat: int, jobs: int) -> None:
         self._ends, self._command, self._repeat, self._jobs = ends, command, repeat, jobs
 
     def first_failure(self, pins: Pins) -> Run | None:

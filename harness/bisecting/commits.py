@@ -11,17 +11,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness import files
+from harness.bisecting.cause import Cause
+from harness.bisecting.clone import Clone, Commit
+from harness.bisecting.overlay import overlay, python_files
+from harness.bisecting.probes import Crossed, Crossings
+from harness.environments.environments import Environments
 from harness.environments.lock import Distribution, Pin
 from harness.errors import InputError, Uninstallable
 from harness.ledger.timeline import Change
 from harness.lockfiles.pins import Locked, by_name
 from harness.lockfiles.project import project_name
-from harness.runs.driver import Driver
-from harness.search.cause import Cause
-from harness.search.clone import Clone, Commit
 from harness.search.moves import fits, swap
-from harness.search.overlay import overlay, python_files
-from harness.search.probes import Crossed, Crossings
 
 
 class Trace(Struct, frozen=True):
@@ -32,7 +32,9 @@ class Trace(Struct, frozen=True):
     bad_input: bool = False
 
 
-def trace(driver: Driver, clone: Clone, crossings: Crossings, name: str, change: Change, cause: Cause | None) -> Trace:
+def trace(
+    environments: Environments, clone: Clone, crossings: Crossings, name: str, change: Change, cause: Cause | None
+) -> Trace:
     """`name` is the package whose repository was cloned."""
     if cause and name not in cause.names:
         return Trace(problem=f"no commit of {name} was looked for, since the cause lies elsewhere")
@@ -45,9 +47,9 @@ def trace(driver: Driver, clone: Clone, crossings: Crossings, name: str, change:
     own = [pair for pair in (cause.pairs if cause else ()) if len({by_name(each.pins).get(name) for each in pair}) > 1]
     with_bug, clean = own[0] if own else crossings.ends
     fixed = change.kind == "fixed"
-    with driver.cache.scratch() as folder:
+    with environments.cache.scratch() as folder:
         sides = {old: with_bug if fixed else clean, new: clean if fixed else with_bug}
-        return _Tracer(driver, clone, crossings, name, sides, fixed, folder).run(fork)
+        return _Tracer(environments, clone, crossings, name, sides, fixed, folder).run(fork)
 
 
 class _Tracer:
@@ -55,7 +57,7 @@ class _Tracer:
 
     def __init__(
         self,
-        driver: Driver,
+        environments: Environments,
         clone: Clone,
         crossings: Crossings,
         name: str,
@@ -64,7 +66,7 @@ class _Tracer:
         folder: Path,
     ) -> None:
         """`sides` has the locks on either side of the change, by their tags' commits, the older first."""
-        self._driver, self._clone, self._crossings = driver, clone, crossings
+        self._environments, self._clone, self._crossings = environments, clone, crossings
         self._name, self._sides, self._fixed, self._folder = name, sides, fixed, folder
         self._old, self._new = sides
         self._tagged: dict[str, set[str]] = {}
@@ -150,7 +152,7 @@ class _Tracer:
         day = datetime.fromisoformat(self._clone.commit(commit).date).replace(tzinfo=UTC) + timedelta(days=1)
         content = files.digest(self._name, version, commit)
         file = Distribution(f"{self._name}-{commit[:10]}.tar", version, path.as_uri(), uploaded=day, content=content)
-        self._driver.environments.store.metadata(file, self._crossings.catalog(self._sides[self._new].python).python)
+        self._environments.store.metadata(file, self._crossings.catalog(self._sides[self._new].python).python)
         return file
 
     def _projects(self) -> Iterator[Path]:
@@ -164,10 +166,10 @@ class _Tracer:
         yield root
 
     def _overlaid(self, commit: str, tag: str) -> Distribution:
-        released, store = self._released(tag).file, self._driver.environments.store
+        released, store = self._released(tag).file, self._environments.store
         python = self._crossings.catalog(self._sides[tag].python).python
         path = self._folder / f"{commit}-{tag}.whl"
-        with self._driver.cache.using([store.name(released, python)]):
+        with self._environments.cache.using([store.name(released, python)]):
             site = store.unpacked(released, python) / "site"
             if tag not in self._tagged:
                 self._clone.check_out(tag)

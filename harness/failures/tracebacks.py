@@ -11,7 +11,7 @@ _MARGIN = re.compile(r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z ?|> |\s+[|+] |\[rank\d+\]: ?)
 _WORKER = re.compile(r"\s*\((?:[\w.<>:-]+ )?pid=\w+(?:, ip=[\w.:]+)?\) ?")
 _REPEATS = re.compile(r" \[repeated \d+x across cluster\].*")
 _FRAMES = [
-    re.compile(r'\s*File "(?P<path>[^"]+)", line \d+(?:, in (?P<function>\S+))?'),
+    re.compile(r'\s*File "(?P<path>[^"]+)", line (?P<line>\d+)(?:, in (?P<function>\S+))?'),
     re.compile(r"\s*File (?P<path>\S.*?):\d+(?:, in (?P<function>[\w.<>]+).*)?$"),
     re.compile(r"\s*(?P<path>Cell|Input) In ?\[\d*\]"),
     re.compile(r"(?P<path>\S.*?\.pyx?|<ipython-input-[\w-]+>) in (?P<function>[\w.<>]+)(?:\(|$)"),
@@ -31,6 +31,7 @@ _HEADING = "Traceback (most recent call last)"
 class Frame(msgspec.Struct, frozen=True):
     path: str
     function: str = ""
+    line: int = 0  # where the text gives it
 
 
 class Failure(msgspec.Struct, frozen=True):
@@ -80,7 +81,8 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
             before = lines[number - 1] if number else ""
             headed, frames = not line.startswith("Original "), []
         elif frame := next(filter(None, (form.match(line) for form in _FRAMES)), None):
-            frames.append(Frame(frame["path"], frame.groupdict().get("function") or ""))
+            parts = frame.groupdict()
+            frames.append(Frame(parts["path"], parts.get("function") or "", int(parts.get("line") or 0)))
             indent, after_frame = len(line) - len(line.lstrip()), True
             continue
         elif raised := _exception(line, bool(frames), indent, after_frame):

@@ -1,6 +1,12 @@
-"""Turn one run's error message into a regex that other runs will match too."""
+"""Remove from a failure's text what differs between runs, machines and users."""
 
+import getpass
 import re
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from harness.errors import redact
 
 LONGEST = 100
 
@@ -20,7 +26,30 @@ _VOLATILE = {
     r"(?i:(?<=pid[=: ])|(?<=pid: )|(?<=pid\(s\) )|(?<=port[=: ])|(?<=process ))\d+": r"\d+",
 }
 _ANY_VOLATILE = re.compile("|".join(f"({kind})" for kind in _VOLATILE))
+_NUMBERS = re.compile(r"0x[0-9a-fA-F]+|\b[0-9a-f]{8}(?:-?[0-9a-f]{4,})*\b|(?<![\w.])v?\d+(?:\.\w+)*")
 _STAND_INS = list(_VOLATILE.values())
+
+
+def steady(message: str) -> str:
+    """Return the message with a mark for each number and volatile part, so that runs of one failure compare equal."""
+    return _NUMBERS.sub("#", _ANY_VOLATILE.sub("#", message[: 10 * LONGEST]))
+
+
+def one_line(text: str) -> str:
+    """Return the text as one short line, without objects' addresses, which differ in every run."""
+    line = re.sub(r"\bat 0x[0-9a-fA-F]{6,}", "at 0x...", " ".join(text[:2000].split()))
+    return line if len(line) <= 200 else f"{line[:197]}..."
+
+
+def anonymous(text: str) -> str:
+    """Remove the user's name, home and host from text that did not come out of a sandbox."""
+    text = redact(text)
+    if len(home := str(Path.home())) > 1:
+        text = text.replace(home, "~")
+    with suppress(OSError, KeyError):
+        for name, stand_in in ((socket.gethostname(), "<host>"), (getpass.getuser(), "<user>")):
+            text = re.sub(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", stand_in, text)
+    return text
 
 
 def pattern_for(message: str) -> str | None:

@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harness import interrupt
+from harness.cancel import CancelToken
 
 
 class Slots:
-    def __init__(self, cores: int, memory: int) -> None:
-        self._cores, self._memory = cores, memory
+    def __init__(self, cores: int, memory: int, cancel: CancelToken) -> None:
+        self._cores, self._memory, self._cancel = cores, memory, cancel
         self._free_cores, self._free_memory = cores, memory
         self._queue: deque[object] = deque()
         self._changed = threading.Condition()
@@ -24,7 +24,7 @@ class Slots:
             try:
                 while self._queue[0] is not turn or cores > self._free_cores or memory > self._free_memory:
                     self._changed.wait(0.5)
-                    interrupt.check()
+                    self._cancel.check()
             finally:
                 self._queue.remove(turn)
                 self._changed.notify_all()

@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from harness.environments.index import NO_DATES
+from harness.environments.index import NO_DATES, Index
 from harness.errors import InputError
-from harness.runs.driver import Driver
-from harness.runs.plan import choose
+from harness.planning.plan import choose
+from harness.runs.setup import Setups
 from harness.runs.single import release_for
 from harness.search.catalog import usable
 from harness.spec.cell import Cell, Series
 from harness.spec.repro import Repro
 from harness.spec.values import in_range
+from harness.trials.resources import Resources
 
 
 class Axis(Struct, frozen=True):
@@ -36,38 +37,44 @@ class Axis(Struct, frozen=True):
 
 
 def axis_for(
-    driver: Driver, repro: Repro, series: Series, vary: str | None, releases: str | None, release: str | None
+    resources: Resources,
+    setups: Setups,
+    repro: Repro,
+    series: Series,
+    vary: str | None,
+    releases: str | None,
+    release: str | None,
 ) -> Axis:
     """`releases` selects among what is varied. `release` is the subject's: where to start, or what to hold."""
     if vary in (None, repro.subject):
-        return _subject(driver, repro, series, releases, release)
-    cell = series.at(release_for(driver, repro, release))
+        return _subject(resources, repro, series, releases, release)
+    cell = series.at(release_for(resources, repro, release))
     if vary == "python":
-        return _pythons(driver, repro, cell, releases)
+        return _pythons(setups, repro, cell, releases)
     if vary == "date":
         if releases:
             raise InputError("--releases does not go with --vary date; --release chooses the release that is held")
-        return _days(driver, repro, cell)
+        return _days(resources, setups, repro, cell)
     assert vary
-    return _package(driver, repro, cell, vary, releases)
+    return _package(resources, setups, repro, cell, vary, releases)
 
 
-def _subject(driver: Driver, repro: Repro, series: Series, releases: str | None, release: str | None) -> Axis:
+def _subject(resources: Resources, repro: Repro, series: Series, releases: str | None, release: str | None) -> Axis:
     header = repro.header
-    labels = choose(repro.subject, [releases or "all"], driver.index, header.releases, header.reported)
-    start = release_for(driver, repro, release) if release or header.reported else None
+    labels = choose(repro.subject, [releases or "all"], resources.index, header.releases, header.reported)
+    start = release_for(resources, repro, release) if release or header.reported else None
     if start and not series.at(start).is_published:
         raise InputError("a wheel or a git ref has no place among the releases; it can be held with --vary")
     ranges = ",".join(term for term in (releases or "").split(",") if term.startswith(tuple("<>=!~")))
     if start and (release or releases in (None, ranges)) and in_range(start, ranges):  # it may be yanked, or an rc
         labels = sorted({*labels, start}, key=Version)
-    return _axis(repro.subject, labels, series.at, start, _finals(driver, repro.subject))
+    return _axis(repro.subject, labels, series.at, start, _finals(resources.index, repro.subject))
 
 
-def _package(driver: Driver, repro: Repro, cell: Cell, name: str, releases: str | None) -> Axis:
-    chosen = choose(name, [releases or "all"], driver.index)
-    setup = driver.setups.of(repro, cell)
-    installable = usable(driver.environments, name, setup.python)
+def _package(resources: Resources, setups: Setups, repro: Repro, cell: Cell, name: str, releases: str | None) -> Axis:
+    chosen = choose(name, [releases or "all"], resources.index)
+    setup = setups.of(repro, cell)
+    installable = usable(resources.environments, name, setup.python)
     others = [each for each in cell.series.with_ if Requirement(each).name != name]
     series = replace(cell.series, python=cell.series.python or setup.python.minor)
     return _axis(
@@ -75,12 +82,12 @@ def _package(driver: Driver, repro: Repro, cell: Cell, name: str, releases: str 
         [each for each in chosen if Version(each) in installable],
         lambda version: replace(series, with_=tuple(sorted([*others, f"{name}=={version}"]))).at(cell.release),
         setup.lock.versions.get(name),
-        _finals(driver, name),
+        _finals(resources.index, name),
     )
 
 
-def _pythons(driver: Driver, repro: Repro, cell: Cell, releases: str | None) -> Axis:
-    automatic = driver.setups.pythons(repro, replace(cell.series, python=None).at(cell.release))
+def _pythons(setups: Setups, repro: Repro, cell: Cell, releases: str | None) -> Axis:
+    automatic = setups.pythons(repro, replace(cell.series, python=None).at(cell.release))
     terms = (releases or "").split(",")
     named, ranges = [t for t in terms if t[:1].isdigit()], [t for t in terms if t.startswith(tuple("<>=!~"))]
     start = cell.series.python or next(iter(automatic), None)
@@ -94,14 +101,14 @@ def _pythons(driver: Driver, repro: Repro, cell: Cell, releases: str | None) -> 
     )
 
 
-def _days(driver: Driver, repro: Repro, cell: Cell) -> Axis:
+def _days(resources: Resources, setups: Setups, repro: Repro, cell: Cell) -> Axis:
     """From the day on which the release came out."""
-    released = driver.index.release(repro.subject, cell.release).date if cell.is_published else None
+    released = resources.index.release(repro.subject, cell.release).date if cell.is_published else None
     if not released:
         raise InputError(NO_DATES.format(name=repro.subject).partition(": ")[0])
     first, today = released.astimezone(UTC).date(), datetime.now(UTC).date()
     start = today if cell.series.as_of in ("release", "today") else date.fromisoformat(cell.series.as_of)
-    series = replace(cell.series, python=cell.series.python or driver.setups.of(repro, cell).python.minor)
+    series = replace(cell.series, python=cell.series.python or setups.of(repro, cell).python.minor)
     days = [str(first + timedelta(days=number)) for number in range((today - first).days + 1)]
     return _axis("date", days, lambda day: replace(series, as_of=day).at(cell.release), str(start), ())
 
@@ -115,5 +122,5 @@ def _axis(
     return Axis(name, labels, [cell_at(label) for label in labels], position, published)
 
 
-def _finals(driver: Driver, name: str) -> list[str]:
-    return [each for each in driver.index.published(name) if not Version(each).is_prerelease]
+def _finals(index: Index, name: str) -> list[str]:
+    return [each for each in index.published(name) if not Version(each).is_prerelease]

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from harness.search.signature import signatures
+from harness.failures.signature import signatures
 
 
 def fail(folder, source, *command):

@@ -71,7 +71,17 @@ def _compile(missing: list[tuple[str, Path]], environment: Environment, platform
         argv = ("compile_modules.py", environment.site_packages.relative_to(environment.root).as_posix())
         script = (INSIDE / "compile_modules.py").read_text("utf-8")
         if (
-            platform.run(Trial(environment, argv, script, limits=Limits(timeout=600), folder=folder, site=False)).exit
+            platform.run(
+                Trial(
+                    environment,
+                    argv,
+                    script,
+                    limits=Limits(timeout=600),
+                    folder=folder,
+                    site=False,
+                    cancel=cache.cancel,
+                )
+            ).exit
             != 0
         ):
             return

@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from harness.runs.slots import Slots
+from harness.cancel import CancelToken
+from harness.trials.slots import Slots
 
 
 @pytest.mark.parametrize(
@@ -16,7 +17,7 @@ from harness.runs.slots import Slots
     ],
 )
 def test_admission_by_cores_and_memory(first, second, together):
-    slots, admitted = Slots(cores=2, memory=10), threading.Event()
+    slots, admitted = Slots(cores=2, memory=10, cancel=CancelToken()), threading.Event()
 
     def ask():
         with slots.taken(**second):

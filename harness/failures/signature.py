@@ -10,13 +10,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_NOISE = re.compile(
-    r"""0x[0-9a-fA-F]+
-    | \b[0-9a-f]{8}(?:-?[0-9a-f]{4,})*\b
-    | (?<![\w.])(?:[A-Za-z]:)?[\\/][^\s'":,)]+
-    | (?<![\w.])v?\d+(?:\.\w+)*""",
-    re.VERBOSE,
-)
+from harness.failures.scrub import steady
+
 _FRAME = re.compile(r'\s+File "(?P<path>.+)", line (?P<line>\d+)')
 _EXCEPTION = re.compile(r"(?P<kind>[A-Za-z_][\w.<>]*)(?::\s?(?P<message>.*))?")
 _PYTEST_HEADING = re.compile(r"_+ (?P<test>(?!_ )\S.*?) _+")
@@ -40,7 +35,7 @@ class Signature(Struct, frozen=True):
         """A signature without a message, one whose message is not steady, matches any."""
         if not self.resembles(other):
             return False
-        return self.message is None or _steady(self.message) == _steady(other.message or "")
+        return self.message is None or steady(self.message) == steady(other.message or "")
 
     def __str__(self) -> str:
         text = f"{self.kind}: {self.message}" if self.message else self.kind
@@ -54,10 +49,6 @@ def signatures(ending: str, output: str, project: Path) -> list[Signature]:
         return [Signature(ending, "")]
     found = _pytest(lines) or _tracebacks(lines, project)
     return found or [Signature(ending, (lines or [""])[-1].strip())]
-
-
-def _steady(message: str) -> str:
-    return _NOISE.sub("#", message)
 
 
 def _error(text: str, place: str) -> Signature:

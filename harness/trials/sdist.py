@@ -13,9 +13,10 @@ from harness.environments.environments import Environments
 from harness.environments.lock import Distribution, Request
 from harness.environments.target import Interpreter
 from harness.errors import HarnessError, Uninstallable
+from harness.failures.describe import describe
 from harness.platforms.base import Limits, Platform, Trial
 from harness.platforms.stage import INSIDE, read_untrusted
-from harness.runs.judge import describe
+from harness.trials.runner import Runner
 
 _LIMITS = Limits(timeout=1200)
 _LEGACY = {"requires": ["setuptools>=40.8", "wheel"], "build-backend": "setuptools.build_meta:__legacy__"}
@@ -23,7 +24,13 @@ _FIRST_BACKEND = datetime(2019, 3, 1, tzinfo=UTC)  # setuptools could not be cal
 
 
 def build_wheel(
-    file: Distribution, archive: Path, target: Interpreter, folder: Path, environments: Environments, host: Platform
+    file: Distribution,
+    archive: Path,
+    target: Interpreter,
+    folder: Path,
+    environments: Environments,
+    host: Platform,
+    runner: Runner,
 ) -> Path:
     """With the build tools of the sdist's own time, since today's often reject it; or of the Python's, if later."""
     python = host.python(target.minor)
@@ -36,7 +43,7 @@ def build_wheel(
         lock = environments.resolve(Request(tuple(requires), python, cutoff))
         with environments.build(lock, python, host) as environment:
             argv = ("build_wheel.py", step, *map(str, backend))
-            seen = host.run(Trial(environment, argv, script, limits=_LIMITS, folder=folder))
+            seen = runner.run(Trial(environment, argv, script, limits=_LIMITS, folder=folder), host)
         if seen.stopped or seen.signal or "No space left on device" in seen.output:
             raise HarnessError(f"building {file.filename} did not finish: {describe(seen)}")
         if seen.exit:

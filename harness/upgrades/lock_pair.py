@@ -20,16 +20,15 @@ from harness.errors import HarnessError, InputError, Uninstallable
 from harness.lockfiles.pins import Contents, Locked, Pins, by_name
 from harness.lockfiles.project import is_package
 from harness.lockfiles.read import LockFile, likely_pythons
-from harness.runs.driver import Driver
-from harness.runs.sdist import build_wheel
 from harness.search.catalog import IndexCatalog
 from harness.spec.matrix import Package
+from harness.trials.resources import Resources
 
 log = logging.getLogger(__name__)
 _UNFROZEN = ("pip", "setuptools", "wheel")  # pip freeze and pip-compile leave them out
 
 
-class Ends(Struct, frozen=True):
+class LockPair(Struct, frozen=True):
     good: Pins
     bad: Pins
     environments: Environments
@@ -38,53 +37,50 @@ class Ends(Struct, frozen=True):
     unbuilt: tuple[Path, ...]  # where to import the projects that could not be built
 
 
-def read_ends(
-    driver: Driver,
+def read_lock_pair(
+    resources: Resources,
     locks: Sequence[LockFile],
     python: str | None,
     extras: Sequence[str],
     groups: Sequence[str],
     with_: Sequence[str],
-) -> Ends:
+) -> LockPair:
     """`locks` are the good and the bad. Raises Uninstallable."""
 
     def read(minor: str) -> list[Contents]:
         return [lock.on(minor, HOST_OS, extras, groups) for lock in locks]
 
     pythons = [python] if python else likely_pythons(locks)
-    environments = _environments(driver, read(pythons[0]))
+    environments = _environments(resources, read(pythons[0]))
     if len(pythons) > 1:
         pythons = [next((each for each in pythons if _installs(environments, read(each), each)), pythons[0])]
-    catalog = IndexCatalog(environments, driver.platforms.pythons.get(pythons[0]))
+    catalog = IndexCatalog(environments, resources.platforms.pythons.get(pythons[0]))
     contents = read(catalog.python.version)
-    projects, unbuilt = _projects(driver, contents)
+    projects, unbuilt = _projects(resources, contents)
     ends = []
     for lock, own in zip(locks, contents, strict=True):
         pins = frozenset(pin for pin in own.pins if pin.name not in {each.name for each in projects})
         try:
             for pin in (pin for pin in pins if pin.url):
-                catalog.assign(pin, _located(driver, pin))
-            driver.map(catalog.file, pins)
+                catalog.assign(pin, _located(resources, pin))
+            resources.map(catalog.file, pins)
         except Uninstallable as error:
             raise Uninstallable(f"{lock.source} cannot be installed: {error}") from None
         ends.append(pins)
     good, bad = ends
     tools = _tools(environments, catalog, good, with_, frozenset())
     bad_tools = _tools(environments, catalog, bad, with_, tools)
-    return Ends(good | tools, bad | bad_tools, environments, catalog, projects, unbuilt)
+    return LockPair(good | tools, bad | bad_tools, environments, catalog, projects, unbuilt)
 
 
-def _environments(driver: Driver, contents: Sequence[Contents]) -> Environments:
+def _environments(resources: Resources, contents: Sequence[Contents]) -> Environments:
     """With the locks' own indexes, and none of the holds and amendments that are meant for repros."""
 
     def special(url: str | None) -> str | None:
         """A lock that names PyPI leaves the user's mirror in force."""
         return None if not url or url.rstrip("/") == PYPI_SIMPLE_ENDPOINT.rstrip("/") else url
 
-    def build(file: Distribution, archive: Path, python: Interpreter, folder: Path) -> Path:
-        return build_wheel(file, archive, python, folder, environments, driver.platforms.get(HOST_OS))
-
-    sources = {name: package.index for name, package in driver.project.matrix.packages.items()}
+    sources = {name: package.index for name, package in resources.project.matrix.packages.items()}
     settings = load_settings()
     for each in contents:
         sources |= {name: url for name, url in each.sources.items() if special(url)}
@@ -96,8 +92,7 @@ def _environments(driver: Driver, contents: Sequence[Contents]) -> Environments:
             find_links=tuple(dict.fromkeys((*settings.find_links, *links))),
         )
     packages = {name: Package(index=url) for name, url in sources.items() if url}
-    environments = Environments(driver.cache, packages, build, settings)
-    return environments
+    return resources.environments_with(packages, settings)
 
 
 def _installs(environments: Environments, contents: Sequence[Contents], minor: str) -> bool:
@@ -111,27 +106,29 @@ def _installs(environments: Environments, contents: Sequence[Contents], minor: s
     return all(ready(pin) for each in contents for pin in each.pins if not pin.url)
 
 
-def _projects(driver: Driver, contents: Sequence[Contents]) -> tuple[tuple[Pin, ...], tuple[Path, ...]]:
+def _projects(resources: Resources, contents: Sequence[Contents]) -> tuple[tuple[Pin, ...], tuple[Path, ...]]:
     good, bad = contents
     here = Path.cwd().resolve()
     folders = [*bad.projects, *(each for each in good.projects if each.is_dir()), *([here] if is_package(here) else [])]
     built, unbuilt = [], []
     for folder in dict.fromkeys(folders):
         try:
-            built.append(driver.unpublished.dependency(folder))
+            built.append(resources.unpublished.dependency(folder))
         except Uninstallable as error:
             unbuilt.append(folder / "src" if (folder / "src").is_dir() else folder)
             log.warning("%s; it is imported from %s instead", str(error).partition("\n")[0], unbuilt[-1])
     return tuple(built), tuple(unbuilt)
 
 
-def _located(driver: Driver, pin: Locked) -> Pin:
+def _located(resources: Resources, pin: Locked) -> Pin:
     url, fragment = urldefrag(pin.url)
     if "subdirectory=" in fragment or not (url.startswith("git+") or pin.version or url.endswith(".whl")):
         raise InputError(f"{pin}: of direct addresses, only wheels, sdists and whole git repositories are installed")
     if url.startswith("git+") or url.endswith(".whl"):
-        return driver.unpublished.pin(driver.unpublished.release(pin.name, url))
-    return Pin(pin.name, Distribution(url.rpartition("/")[2], pin.version, driver.index.http.public(url)), local=True)
+        return resources.unpublished.pin(resources.unpublished.release(pin.name, url))
+    return Pin(
+        pin.name, Distribution(url.rpartition("/")[2], pin.version, resources.index.http.public(url)), local=True
+    )
 
 
 def _tools(environments: Environments, catalog: IndexCatalog, pins: Pins, with_: Sequence[str], like: Pins) -> Pins:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.bisecting.probes import Crossed, Crossings
 from harness.errors import Unavailable, Uninstallable
 from harness.search.culprits import Blame, Culprit, blame
 from harness.search.evidence import Evidence, Untested
-from harness.search.probes import Crossed, Crossings
 from harness.spec.cell import Cell
 
 

@@ -1,0 +1,1 @@
+"""`repro check`: which known bugs affect a lock, from stored results alone."""

@@ -1,0 +1,1 @@
+"""Which cells a command means, and how they are ordered and divided between machines."""

@@ -1,0 +1,67 @@
+"""What a command needs in order to run trials, whether or not they belong to cells."""
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self, TypeVar
+
+from harness.environments.cache import Cache
+from harness.environments.environments import Environments
+from harness.environments.lock import Distribution
+from harness.environments.settings import Settings
+from harness.environments.target import HOST_OS, Interpreter
+from harness.platforms.clock import cores
+from harness.platforms.registry import Platforms
+from harness.spec.matrix import Package
+from harness.spec.project import Project
+from harness.trials.runner import Runner
+from harness.trials.unpublished import Unpublished
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Resources:
+    """Holds a project's cache, index, platforms and runner for the length of a `with` block."""
+
+    def __init__(self, project: Project, jobs: int | None = None, *, require_isolation: bool = False) -> None:
+        self.project, self.jobs, self.cache = project, jobs or cores(), Cache()
+        self.platforms = Platforms(
+            project.matrix, self.cache, require_isolation=require_isolation, folder=project.matrix_path.parent
+        )
+        self.runner = Runner(self.cache, self.jobs)
+        self.environments = self.environments_with(project.matrix.packages)
+        self.index = self.environments.index
+        own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)
+        self.unpublished = Unpublished(self.environments, self.platforms.pythons.get, own)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.cache.close()
+
+    def environments_with(self, packages: Mapping[str, Package], settings: Settings | None = None) -> Environments:
+        """Return a resolver and builder of environments that has these holds, amendments and indexes."""
+
+        def build(file: Distribution, archive: Path, python: Interpreter, folder: Path) -> Path:
+            from harness.trials.sdist import build_wheel
+
+            return build_wheel(file, archive, python, folder, environments, self.platforms.get(HOST_OS), self.runner)
+
+        environments = Environments(self.cache, packages, build, settings)
+        return environments
+
+    def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """Call `function` on the items in parallel, with a thread to spare so that downloads overlap trials.
+
+        If a call fails, the command's other work is cancelled, so that nothing is left running.
+        """
+        pool = ThreadPoolExecutor(self.jobs + 1)
+        try:
+            return list(pool.map(function, items))
+        except BaseException:
+            self.cache.cancel.cancel()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)

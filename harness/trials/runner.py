@@ -1,0 +1,52 @@
+"""The one runner: it takes a trial and returns an observation. It knows nothing of cells, ledgers or searches."""
+
+import threading
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.environments.cache import Cache
+from harness.platforms.base import Observation, Platform, Trial
+from harness.trials.bytecode import compile_ahead, note_imports, share_bytecode
+from harness.trials.slots import Slots
+
+
+class Runner:
+    """Runs trials from any number of threads, at most `jobs` at once, and shares the bytecode that they need."""
+
+    def __init__(self, cache: Cache, jobs: int) -> None:
+        self._cache, self._jobs = cache, jobs
+        self._guard = threading.Lock()
+        self._compiled: set[tuple[Path, str]] = set()
+
+    def run(
+        self, trial: Trial, platform: Platform, *, kind: str = "", memory: int = 0, alone: bool = False
+    ) -> Observation:
+        """Run a trial once there are cores and `memory` for it.
+
+        Trials of one `kind`, such as a repro's, import much the same modules, so those are compiled ahead.
+        """
+        trial, environment = replace(trial, cancel=self._cache.cancel), trial.environment
+        with self._slots().taken(trial.limits.cpus, memory, alone=alone):
+            if kind and environment.wheels and (environment.root, kind) not in self._compiled:
+                self._compiled.add((environment.root, kind))
+                compile_ahead(kind, environment, platform, self._cache)
+            seen = platform.run(trial)
+            if kind and seen.compiled and environment.wheels:
+                note_imports(kind, seen.compiled, self._cache)
+                share_bytecode(seen.compiled, environment, platform, self._cache)
+        if seen.stopped == "timeout" and not seen.load_known:
+            with self._slots().taken(alone=True):
+                seen = platform.run(trial)
+        return seen
+
+    def _slots(self) -> Slots:
+        with self._guard:
+            return self._all_slots
+
+    @cached_property
+    def _all_slots(self) -> Slots:
+        import psutil  # slow to import, and needless if all is stored
+
+        return Slots(self._jobs, psutil.virtual_memory().available, self._cache.cancel)

@@ -1,0 +1,1 @@
+"""`repro upgrade`: which releases between two locks break a user's command."""
