@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -16,9 +17,9 @@ from harness.environments.lock import Lock, Pin, Request
 from harness.environments.settings import Settings, load_settings
 from harness.environments.store import Build, Store
 from harness.environments.target import Interpreter
-from harness.environments.venv import Environment, fill
+from harness.environments.venv import OWN_MODULES, Environment, fill
 from harness.errors import Uninstallable, redact
-from harness.files import digest
+from harness.files import digest, sha256
 from harness.spec.matrix import Package
 
 _POLICY = 1  # raise it when the same request should resolve differently
@@ -34,6 +35,11 @@ class VenvMaker(Protocol):
 class _Resolved(msgspec.Struct):
     lock: Lock | None
     failure: str = ""
+
+
+@cache
+def _own_modules() -> list[str]:
+    return [sha256(path) for path in OWN_MODULES.values()]
 
 
 class Environments:
@@ -79,7 +85,7 @@ class Environments:
             bare = disk_use(root)  # before it has links, whose files the store counts
             self.cache.count(root, bare + fill(root, python, wheels, copy=False))
 
-        name = f"environments/{digest(names, python)}"
+        name = f"environments/{digest(names, python, _own_modules())}"
         with self.cache.using([name, *names]):
             missing = [pin.file for pin, path in zip(lock.pins, wheels, strict=True) if not path.is_dir()]
             with ThreadPoolExecutor(4) as pool:

@@ -13,7 +13,9 @@ import msgspec
 from harness.environments.cache import FOLDER_SIZE
 from harness.environments.target import Interpreter
 
-_HOOK = Path(__file__).parent.parent / "platforms" / "inside" / "note_compiled.py"
+_INSIDE = Path(__file__).parent.parent / "platforms" / "inside"
+OWN_MODULES = {f"_repro_{name}.py": _INSIDE / f"{name}.py" for name in ("note_compiled", "launch", "report_tests")}
+"""The harness's modules that every environment gets, by their names there."""
 
 
 class Environment(msgspec.Struct, frozen=True):
@@ -60,7 +62,8 @@ def fill(root: Path, python: Interpreter, wheels: Sequence[Path], *, copy: bool)
         if (wheel / "data").is_dir():
             size += _link(str(wheel / "data"), str(root), bytecode, copy)
         size += _write_scripts(wheel, python.scripts(root), python)
-    shutil.copyfile(_HOOK, site / "_repro_note_compiled.py")
+    for name, source in OWN_MODULES.items():
+        shutil.copyfile(source, site / name)
     (site / "_repro_note_compiled.pth").write_text("import _repro_note_compiled\n")
     return size
 

@@ -34,6 +34,8 @@ class Trial(msgspec.Struct, frozen=True):
     folder: Path | None = None  # the working folder, where the caller wants to fill it or read it afterwards
     site: bool = True  # False keeps the environment's packages from running anything
     interactive: bool = False  # attached to the caller's terminal, with no time limit
+    report_tests: bool = False  # any pytest that the trial starts reports each test, and runs on past failures
+    only_tests: frozenset[str] | None = None  # with `report_tests`, the node ids to run; None is all
     cancel: CancelToken = msgspec.field(default_factory=CancelToken)  # the runner sets its command's
 
 
@@ -45,6 +47,31 @@ class Raised(msgspec.Struct, frozen=True):
     @property
     def name(self) -> str:
         return self.classes[0].rpartition(".")[2]
+
+
+class PytestCase(msgspec.Struct, frozen=True):
+    """What happened to one test, or to a file or folder that could not be collected."""
+
+    # passed, failed, error (in set-up, tear-down or collection), skipped, xfailed, xpassed,
+    # or unfinished where its process died or was stopped during it
+    outcome: str
+    raised: tuple[Raised, ...] = ()
+    reason: str = ""  # of a skip, or of a failure without an exception
+
+
+class PytestRun(msgspec.Struct, frozen=True):
+    """What the pytest sessions of one trial did, by node id."""
+
+    root: str  # pytest's rootdir, as the trial saw it
+    collected: tuple[str, ...]  # before `Trial.only_tests` was applied
+    tests: Mapping[str, PytestCase]  # those that were started
+    uncollected: Mapping[str, PytestCase]  # the id "" is the whole session, as for a conftest that fails
+    collection_ended: bool
+
+    def why_uncollected(self, test: str) -> PytestCase | None:
+        """Return the error or skip of the nearest file, class or folder that holds this test, if there is one."""
+        around = [id for id in self.uncollected if id in ("", ".") or test.startswith((f"{id}::", f"{id}/"))]
+        return self.uncollected[max(around, key=len)] if around else None
 
 
 class Observation(msgspec.Struct, frozen=True):
@@ -59,6 +86,7 @@ class Observation(msgspec.Struct, frozen=True):
     seconds: float = 0
     peak_memory: int = 0
     compiled: tuple[str, ...] = ()  # modules that had no bytecode, relative to site-packages
+    pytest: PytestRun | None = None  # for a trial with `report_tests` in which pytest started
 
 
 class Platform(Protocol):

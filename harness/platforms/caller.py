@@ -13,6 +13,8 @@ from harness.platforms.native import Native
 from harness.platforms.stage import INSIDE, Stage
 from harness.platforms.watch import watch
 
+_NOT_INHERITED = ("PYTHONHOME", "PYTEST_CURRENT_TEST")
+
 
 class Caller(Native):
     def __init__(self, cache: Cache, pythons: Pythons, folder: Path) -> None:
@@ -24,14 +26,14 @@ class Caller(Native):
         with self._cache.scratch() as scratch:
             stage = Stage(scratch, trial)
             stage.work = trial.folder or self._folder  # not as the trial's folder, which is measured every second
-            variables = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"} | {
+            variables = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED} | {
                 "PATH": os.pathsep.join([str(environment.scripts), *os.get_exec_path()]),
                 # `uv run` and `poetry run` would otherwise go to the project's own environment.
                 **dict.fromkeys(("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"), str(environment.root)),
                 **dict.fromkeys(("UV_NO_SYNC", "PYTHONUNBUFFERED"), "1"),
                 **trial.env,
                 **reaper.mark(self._cache.own_folder(), scratch),
-                "REPRO_REPORT": str(stage.report),
+                **stage.report_variables(stage.report, os.environ),
             }
             command = stage.command(environment.executable, INSIDE / "launch.py")
             watched = watch(command, stage, variables, lambda: reaper.marked(str(scratch)))

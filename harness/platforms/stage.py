@@ -6,7 +6,7 @@ import re
 import shutil
 import signal
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import TypeVar
@@ -15,10 +15,11 @@ import msgspec
 
 from harness.errors import HarnessError
 from harness.platforms.base import Limit, Observation, Raised, Trial
+from harness.platforms.pytest_events import PLUGIN, read_events
 
 T = TypeVar("T")
 INSIDE = Path(__file__).parent / "inside"
-_MAX_NOTE, _ROOM = 2**24, 2**20
+_MAX_NOTE, _MAX_EVENTS, _ROOM = 2**24, 2**29, 2**20
 _COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 
 
@@ -47,6 +48,8 @@ class Stage:
                 shutil.copytree(source, self.work / name, dirs_exist_ok=True)
             else:
                 shutil.copy(source, self.work / name)
+        if trial.only_tests is not None:
+            (self.report / "selection").write_bytes(msgspec.json.encode(sorted(trial.only_tests)))
         if trial.source is not None:
             script = self.work / trial.argv[0]
             script.unlink(missing_ok=True)  # an earlier trial in this folder may have left a link there
@@ -75,8 +78,13 @@ class Stage:
             "CUDA_VISIBLE_DEVICES": "",
             **({"PYTHONPATH": os.pathsep.join(own)} if (own := self.trial.environment.in_place) else {}),
             **self.trial.env,
-            "REPRO_REPORT": str(report),
+            **self.report_variables(report, self.trial.env),
         }
+
+    def report_variables(self, report: PurePath, others: Mapping[str, str]) -> dict[str, str]:
+        """Return the variables by which the trial reports to the harness, given the others that it gets."""
+        plugins = ",".join(filter(None, (PLUGIN, others.get("PYTEST_PLUGINS"))))
+        return {"REPRO_REPORT": str(report), **({"PYTEST_PLUGINS": plugins} if self.trial.report_tests else {})}
 
     def compile_seconds(self) -> float:
         return sum(map(float, re.findall(r"(?m)^\d+\.\d+", self._note("compiled"))))
@@ -114,7 +122,12 @@ class Stage:
             seconds=watched.seconds,
             peak_memory=max(peak, watched.peak_memory),
             compiled=tuple(dict.fromkeys(compiled)),
+            pytest=read_events(map(public, self._test_events())) if self.trial.report_tests else None,
         )
+
+    def _test_events(self) -> Iterator[str]:
+        for path in sorted(self.report.glob("tests-*")):
+            yield from read_untrusted(path, _MAX_EVENTS).decode(errors="replace").splitlines()
 
     def _note(self, name: str) -> str:
         return read_untrusted(self.report / name).decode(errors="replace")

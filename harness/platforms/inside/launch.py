@@ -32,8 +32,8 @@ def printed_chain(error):
     return chain
 
 
-def describe(error):
-    # type: (BaseException) -> object
+def describe(error, longest=MAX_MESSAGE):
+    # type: (BaseException, int) -> object
     try:
         message = str(error)
     except Exception:
@@ -46,7 +46,7 @@ def describe(error):
     classes = ["%s.%s" % (kind.__module__, kind.__name__) for kind in type(error).__mro__[:-1]]
     if len(frames) > MAX_FRAMES:
         frames = frames[: MAX_FRAMES // 2] + frames[-MAX_FRAMES // 2 :]
-    return {"classes": classes, "message": message[:MAX_MESSAGE], "frames": frames}
+    return {"classes": classes, "message": message[:longest], "frames": frames}
 
 
 def run_script(argv):
