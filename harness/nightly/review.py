@@ -13,14 +13,22 @@ from harness.upgrades.upgrade import upgrade
 
 
 def review(
-    resources: Resources, old: str, new: str, argv: Sequence[str], python: str | None, tools: Sequence[str]
+    resources: Resources,
+    old: str,
+    new: str,
+    argv: Sequence[str],
+    python: str | None,
+    tools: Sequence[str],
+    *,
+    extras: Sequence[str] = (),
+    groups: Sequence[str] = (),
 ) -> Iterator[tuple[str, int]]:
     """Parts of a summary, each with an exit status. Unlike a search, a review is glad to find no culprit."""
-    known = check(resources.project, old, new, python=python)
+    known = check(resources.project, old, new, python=python, extras=extras, groups=groups)
     yield _part("Known bugs", check_report.as_text(known)), known.exit_status
     if not argv:
         return
-    found = upgrade(resources, old, new, argv, python=python, with_=tools)
+    found = upgrade(resources, old, new, argv, python=python, with_=tools, extras=extras, groups=groups)
     runs = found.runs.get(found.bad, ())
     if runs and not any(run.failures for run in runs):
         yield f"## The command\n\nIt passes with both {markdown.code(old)} and {markdown.code(new)}.\n", 0
