@@ -3,26 +3,21 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-import msgspec
-
 from harness.environments.budget import Budget
 from harness.environments.cache import Cache, disk_use, stated_size
 from harness.environments.index import Index
-from harness.environments.lock import Lock, Pin, Request
+from harness.environments.lock import Lock
+from harness.environments.resolver import Resolver
 from harness.environments.settings import Settings, load_settings
 from harness.environments.store import Build, Store
 from harness.environments.target import Interpreter
 from harness.environments.venv import OWN_MODULES, Environment, fill
-from harness.errors import Uninstallable, redact
 from harness.files import digest, sha256
 from harness.spec.matrix import Package
-
-_POLICY = 1  # raise it when the same request should resolve differently
 
 
 class VenvMaker(Protocol):
@@ -30,11 +25,6 @@ class VenvMaker(Protocol):
     def isolated(self) -> bool: ...
 
     def create_venv(self, python: Interpreter, root: Path) -> None: ...
-
-
-class _Resolved(msgspec.Struct):
-    lock: Lock | None
-    failure: str = ""
 
 
 @cache
@@ -50,29 +40,8 @@ class Environments:
         self.index = Index(settings or load_settings(), cache, packages)
         self.budget = Budget(cache)
         self.store = Store(cache, self.budget, self.index.http, build)
-        self._inputs = digest(_POLICY, self.index.settings.id, redact(msgspec.json.encode(packages).decode()))
-
-    def resolve(self, request: Request, *, retry: bool = False) -> Lock:
-        """Raises Uninstallable. The answer for a past date is remembered; `retry` forgets one that was a failure."""
-        if request.cutoff is None or request.cutoff > datetime.now(UTC):
-            return self._resolve(request)
-        python = msgspec.structs.replace(request.python, executable="", prefix="")
-        name = f"locks/{digest(self._inputs, msgspec.structs.replace(request, python=python))}.json"
-        resolved = self.cache.load(name, _Resolved)
-        if not resolved or (retry and not resolved.lock):
-            try:
-                resolved = _Resolved(self._resolve(request))
-            except Uninstallable as error:
-                resolved = _Resolved(None, str(error))
-            self.cache.save(name, resolved)
-        if not resolved.lock:
-            raise Uninstallable(resolved.failure)
-        return resolved.lock
-
-    def pinned(self, versions: Mapping[str, str], python: Interpreter, local: tuple[Pin, ...] = ()) -> Lock:
-        """Exactly these packages, whether or not they are consistent."""
-        pins = tuple(f"{name}=={version}" for name, version in versions.items())
-        return self._resolve(Request(pins, python, local=local, no_deps=True))
+        self.resolver = Resolver(cache, self.index, self.store, packages)
+        self.resolve, self.pinned = self.resolver.resolve, self.resolver.pinned
 
     @contextmanager
     def build(self, lock: Lock, python: Interpreter, platform: VenvMaker) -> Iterator[Environment]:
@@ -99,8 +68,3 @@ class Environments:
                     yield Environment(root, python, wheels)
         with suppress(OSError):  # a result is worth more than a tidy cache
             self.budget.keep()
-
-    def _resolve(self, request: Request) -> Lock:
-        from harness.environments.resolution import Resolution  # starts uv's machinery, which cached locks do without
-
-        return Resolution(request, self.index, self.store, self.cache, self.packages).lock()
