@@ -4,14 +4,15 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from harness.errors import InputError, nearest
+from harness.errors import InputError
 from harness.git import GitFailed, git, variables
 
 # What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
@@ -28,7 +29,7 @@ class Commit(Struct, frozen=True):
 
 class Clone:
     def __init__(self, repository: str, folder: Path) -> None:
-        self.folder, self._repository = folder, repository
+        self.folder, self.repository = folder, repository
         remote = not os.path.exists(repository)
         origin = repository if remote else os.path.abspath(repository)
         lean = ["--filter=blob:none"] if remote else []
@@ -36,9 +37,10 @@ class Clone:
             self._git("clone", "--quiet", "--no-checkout", *lean, "--", origin, ".")
         except GitFailed as error:
             raise InputError(f"--repo {repository} cannot be cloned: {error}") from None
+        self._head = self._git("rev-list", "--max-count=1", "--ignore-missing", "HEAD") or "--all"
 
-    def tag(self, package: str, release: str) -> str:
-        """The release's tag, however it is spelt: 1.2, v1.2.0, name-1.2, releases/1.2, rel_1_2."""
+    def tag(self, package: str, release: str) -> str | None:
+        """Return the release's tag, however it is spelt: 1.2, v1.2.0, name-1.2, releases/1.2, rel_1_2."""
         tags = self._git("tag", "--list").split()
         prefixes = {tag: prefix for tag in tags if (prefix := _prefix(tag, Version(release))) is not None}
         # A repository of several packages has tags of the same version for the others.
@@ -46,10 +48,33 @@ class Clone:
             for tag, prefix in prefixes.items():
                 if prefix == wanted or (wanted and prefix.endswith(f"/{wanted}")):
                     return tag
-        if len(prefixes) == 1:
-            return next(iter(prefixes))
-        advice = nearest(f"v{release}", tags) if tags else "; it has no tags at all, so try `git fetch --tags` there"
-        raise InputError(f"{self._repository} has no tag for {package} {release}{advice}")
+        return next(iter(prefixes)) if len(prefixes) == 1 else None
+
+    def history(self) -> dict[str, datetime]:
+        """Return the time of each commit of every branch, oldest first."""
+        lines = self._git("log", "--all", "--date-order", "--reverse", "--format=%H %ct").splitlines()
+        return {commit: datetime.fromtimestamp(int(time), UTC) for commit, time in map(str.split, lines)}
+
+    def main_line(self) -> set[str]:
+        """Return the commits at which the default branch has stood."""
+        return set(self._git("rev-list", "--first-parent", self._head, "--").split())
+
+    def python_files(self, commit: str) -> set[tuple[str, str]]:
+        """Return the base name and object id of each Python file of a commit."""
+        entries = (each.partition("\t") for each in self._git("ls-tree", "-r", "-z", commit).split("\0"))
+        return {(path.rpartition("/")[2], about.split()[2]) for about, _, path in entries if path.endswith(".py")}
+
+    def commits_changing(self, pattern: str, paths: Sequence[str]) -> list[str]:
+        """Return the commits that add or remove a line with this pattern in these files."""
+        return self._git("log", "--all", "--format=%H", f"-G{pattern}", "--", *paths).split()
+
+    def declares(self, commit: str, pattern: str, paths: Sequence[str]) -> bool:
+        """Return whether one of these files states a version that matches the pattern."""
+        try:
+            lines = self._git("grep", "-h", "-I", "-E", "-e", pattern, commit, "--", *paths).splitlines()
+        except GitFailed:  # nothing was found
+            return False
+        return any(re.match(r"\s*_*version_*\s*[=:]", line, re.I) or re.fullmatch(pattern, line) for line in lines)
 
     def commit(self, revision: str) -> Commit:
         return Commit(*self._git("log", "-1", "--format=%H%n%cs%n%s.", revision, "--")[:-1].split("\n", 2))
@@ -62,7 +87,9 @@ class Clone:
         try:
             return self._git("merge-base", "--all", old, new).split()
         except GitFailed:
-            raise InputError(f"the two tags in {self._repository} have no history in common; is it shallow?") from None
+            raise InputError(
+                f"the two commits in {self.repository} have no history in common; is it shallow?"
+            ) from None
 
     def bisect(self, old: str, new: str, changed: Callable[[str], bool | None]) -> list[str]:
         """The commits among which is the first for which `changed` holds, newest first.

@@ -9,12 +9,14 @@ from io import BytesIO
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness import files
 from harness.bisecting.cause import Cause
 from harness.bisecting.clone import Clone, Commit
 from harness.bisecting.overlay import overlay, python_files
 from harness.bisecting.probes import Crossed, Crossings
+from harness.bisecting.release_commit import ReleaseCommit, release_commit
 from harness.environments.environments import Environments
 from harness.environments.lock import Distribution, Pin
 from harness.errors import InputError, Uninstallable
@@ -30,6 +32,7 @@ class Trace(Struct, frozen=True):
     reverse: bool = False  # the commit is on the older release's own branch, and made the opposite change there
     problem: str = ""
     bad_input: bool = False
+    releases: tuple[ReleaseCommit, ...] = ()  # the commits between which it searched, and how each was found
 
 
 def trace(
@@ -39,17 +42,19 @@ def trace(
     if cause and name not in cause.names:
         return Trace(problem=f"no commit of {name} was looked for, since the cause lies elsewhere")
     try:
-        tags = clone.tag(name, change.before), clone.tag(name, change.after)
-        old, new = (clone.commit(f"refs/tags/{tag}").id for tag in tags)
+        releases = tuple(release_commit(clone, environments, name, each) for each in (change.before, change.after))
+        old, new = (each.commit for each in releases)
         fork = clone.merge_bases(old, new)[0]
     except InputError as error:
         return Trace(problem=str(error), bad_input=True)
+    if old == new:
+        return Trace(problem=f"both releases lead to the commit {old[:10]}", releases=releases)
     own = [pair for pair in (cause.pairs if cause else ()) if len({by_name(each.pins).get(name) for each in pair}) > 1]
     with_bug, clean = own[0] if own else crossings.ends
     fixed = change.kind == "fixed"
     with environments.cache.scratch() as folder:
         sides = {old: with_bug if fixed else clean, new: clean if fixed else with_bug}
-        return _Tracer(environments, clone, crossings, name, sides, fixed, folder).run(fork)
+        return replace(_Tracer(environments, clone, crossings, name, sides, fixed, folder).run(fork), releases=releases)
 
 
 class _Tracer:
@@ -77,7 +82,7 @@ class _Tracer:
         if pure and self._differ(self._old, self._new, None):
             return self._search(fork, lambda commit: [None])
         if any(self._changed(tag, tag) is not (tag == self._new) for tag in self._sides):
-            return Trace(problem="the two tags do not behave as their releases do, so no commit between can be judged")
+            return Trace(problem="the releases' commits do not behave as the releases do, so none can be judged")
         return self._search(fork, lambda commit: sorted(self._sides, key=lambda tag: self._clone.distance(tag, commit)))
 
     def _search(self, fork: str, ways: Callable[[str], list[str] | list[None]]) -> Trace:

@@ -141,6 +141,9 @@ def _notes(found: Bisection, each: Explained) -> Iterator[str]:
 
 
 def _commits(title: str, trace: Trace, before: str) -> Iterator[str]:
+    for end in trace.releases:
+        if end.found_by != "tag":
+            yield f"{end.release} has no tag, so {end.commit[:10]} stands for it: {end.how}"
     if trace.problem:
         yield f"{title} was not traced to a commit: {trace.problem}"
         return
@@ -174,5 +177,6 @@ def _change_fields(found: Bisection, each: Explained) -> dict[str, object]:
         "commits": trace and msgspec.to_builtins(trace.commits),
         "commits_over": trace and trace.over,
         "commits_reversed": trace and trace.reverse,
+        "release_commits": trace and msgspec.to_builtins(trace.releases),
         "commits_problem": (trace and trace.problem) or None,
     }

@@ -75,3 +75,38 @@ def test_a_fix_that_only_the_older_releases_branch_had(project, index, commit, t
     commit("release", GOOD, "v1.0")
     subjects, change = traced(project)
     assert (subjects, change["commits_reversed"]) == (["hotfix"], True)
+
+
+def test_untagged_releases_are_found_by_their_files_though_the_version_was_raised_early(project, index, tmp_path):
+    repo = tmp_path / "repo"
+    index.add("tiny", "1.0", GOOD, date="2024-01-10")
+    index.add("tiny", "1.1", BUG, date="2024-03-10")
+    project.add(header='reported = "1.1"')
+    project.git("init", repo)
+    steps = [("1.0", GOOD, "first"), ("1.1", GOOD, "raise the version"), ("1.1", BUG, "guilty"), ("1.1", GOOD, "fix")]
+    for month, (version, code, subject) in enumerate(steps, 1):
+        source_tree(repo, "tiny", version, f'__version__ = "{version}"\n{code}')
+        project.env["GIT_COMMITTER_DATE"] = f"2024-0{month}-01T00:00:00Z"
+        project.git("add", ".", cwd=repo)
+        project.git("commit", "-m", subject, cwd=repo)
+    subjects, change = traced(project)
+    assert subjects == ["guilty"]
+    assert [each["found_by"] for each in change["release_commits"]] == ["files", "files"]
+    assert "1.1 has no tag" in project.repro("bisect", "bug", "--repo", repo).out
+
+
+@pytest.mark.parametrize(("versions", "found_by"), [(("1.0", "1.1", "1.1"), "version"), (("0",) * 3, "date")])
+def test_a_release_whose_files_no_commit_has_is_found_otherwise(project, index, tmp_path, versions, found_by):
+    repo = tmp_path / "repo"
+    index.add("tiny", "1.0", GOOD, date="2024-01-10")
+    index.add("tiny", "1.1", BUG, date="2024-03-10")
+    project.add(header='reported = "1.1"')
+    project.git("init", repo)
+    for month, (version, code) in enumerate(zip(versions, (GOOD, f"{GOOD}# later\n", BUG), strict=True), 1):
+        source_tree(repo, "tiny", version, code)
+        project.env["GIT_COMMITTER_DATE"] = f"2024-0{month}-01T00:00:00Z"
+        project.git("add", ".", cwd=repo)
+        project.git("commit", "-m", f"month {month}", cwd=repo)
+    subjects, change = traced(project)
+    assert subjects == ["month 3"]
+    assert [each["found_by"] for each in change["release_commits"]] == [found_by] * 2
