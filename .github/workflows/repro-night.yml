@@ -6,7 +6,7 @@ on:
   workflow_call:
     inputs:
       harness:
-        description: What pip installs to get repro-harness.
+        description: The address or path from which pip installs repro-harness. The bare name on PyPI is not this project.
         type: string
         required: true
       suite:
@@ -58,7 +58,7 @@ jobs:
         with:
           python-version: "3.12"
       - id: install
-        run: python -m pip install "$HARNESS"
+        run: python -m pip install "${HARNESS:?the input harness is empty; set the repository variable REPRO_HARNESS}"
       - id: plan
         env:
           SUITE: ${{ inputs.suite }}

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from harness.cli import options
+from harness.cli import locks, options
 from harness.cli.session import session
 from harness.nightly.finish import finish
 from harness.nightly.plan import MAX_JOBS, Wishes, plan_night
@@ -112,7 +112,11 @@ def issues_command(dry_run: bool) -> int:
 @click.argument("argv", metavar="[-- COMMAND...]", nargs=-1)
 @options.python
 @click.option("--with", "tools", type=options.REQUIREMENT, multiple=True, help="Add a tool that the locks lack.")
-def review_command(old: str, new: str, argv: tuple[str, ...], python: str | None, tools: tuple[str, ...]) -> int:
+@locks.extras
+@locks.groups
+def review_command(
+    old: str, new: str, argv: tuple[str, ...], python: str | None, tools: tuple[str, ...], **selected: tuple[str, ...]
+) -> int:
     """For a pull request: `repro check` and `repro upgrade` on two locks, in Markdown.
 
     It exits 1 if NEW brings a known bug or breaks COMMAND, and 3 if it could not tell.
@@ -121,7 +125,7 @@ def review_command(old: str, new: str, argv: tuple[str, ...], python: str | None
 
     statuses = set()
     with Resources(Project()) as resources:
-        for part, status in review(resources, old, new, argv, python, tools):
+        for part, status in review(resources, old, new, argv, python, tools, **selected):
             click.echo(part)
             statuses.add(status)
     return min(statuses - {0}, default=0)

@@ -11,10 +11,48 @@ from tests.support.results import store
 
 STEPS = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))["runs"]["steps"]
 WORKS = """python -c "import tiny, tool; tiny.work()" && echo 'it worked'"""
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the steps run under bash")
+
+
+def base(project, folder, **given):
+    given = {"BASE": "", "PULL_BASE": "", "PULL_HEAD": ""} | given
+    done = run_step(STEPS, "base", project, folder / "clone", folder / "temp", **given)
+    assert done.returncode == 0, done.stderr
+    return (folder / "temp/output").read_text().split("commit=")[-1].strip()
+
+
+@pytest.mark.parametrize(
+    ("checkout", "given", "old"), [("merge", "", "moved"), ("topic", "", "fork"), ("merge", "main", "moved")]
+)
+def test_the_old_lock_is_that_of_the_commit_which_the_checkout_adds_to(project, tmp_path, checkout, given, old):
+    def commit(name):
+        project.git("commit", "--allow-empty", "-m", f"{name}\n\nparent of nothing")
+        return project.git("rev-parse", "HEAD")
+
+    project.git("init")
+    commits = {name: commit(name) for name in ("fork", "event", "moved")}
+    project.git("switch", "-c", "topic", commits["fork"])
+    head = commit("topic")
+    project.git("switch", "-c", "merge", "main")
+    project.git("merge", "--no-edit", "topic")
+    project.git("clone", "--depth=1", "--branch", checkout, project.root.as_uri(), tmp_path / "clone")
+    assert base(project, tmp_path, BASE=given, PULL_BASE=commits["event"], PULL_HEAD=head) == commits[old]
+    project.git("cat-file", "-e", commits[old], cwd=tmp_path / "clone")
+
+
+def test_each_word_of_an_input_becomes_an_option(project, tmp_path):
+    program = tmp_path / "temp/repro-harness/bin/repro"
+    program.parent.mkdir(parents=True)
+    program.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH" "$@"\n')
+    program.chmod(0o755)
+    given = {"LOCK": "uv.lock", "BASE": "abc", "COMMAND": "", "PYTHON_VERSION": "", "LIBRARIES": "/tools/lib"}
+    given |= {"TOOLS": "a>1,<2 *", "LOCK_GROUPS": "test,\ndocs", "EXTRAS": "gpu"}
+    assert run_step(STEPS, "review", project, project.root, tmp_path / "temp", **given).stdout == (
+        "/tools/lib nightly review abc:uv.lock uv.lock --with=a>1,<2 --with=* --group=test --group=docs --extra=gpu\n"
+    )
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="the step runs under bash")
 @pytest.mark.parametrize(
     ("new", "command", "status", "words"),
     [
@@ -38,7 +76,8 @@ def test_the_summary_and_the_status(project, index, tmp_path, new, command, stat
     project.git("clone", "--depth=1", project.root.as_uri(), tmp_path / "clone")
     (tmp_path / "temp/repro-harness").mkdir(parents=True)
     (tmp_path / "temp/repro-harness/bin").symlink_to(tmp_path / "temp")
-    given = {"LOCK": "our lock.txt", "BASE": project.git("rev-parse", "HEAD^"), "PYTHON_VERSION": PYTHON}
+    given = {"LOCK": "our lock.txt", "BASE": base(project, tmp_path, BASE=project.git("rev-parse", "HEAD^"))}
+    given |= {"PYTHON_VERSION": PYTHON, "LOCK_GROUPS": "", "EXTRAS": "", "LIBRARIES": ""}
     given |= {"COMMAND": command, "TOOLS": "tool<2" if command else ""}
     done = run_step(STEPS, "review", project, tmp_path / "clone", tmp_path / "temp", **given)
     summary = (tmp_path / "temp/summary").read_text("utf-8")
