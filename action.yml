@@ -12,10 +12,10 @@ inputs:
     description: The commit, branch or tag that has the old lock. The default is what the pull request is merged into.
     default: ""
   group:
-    description: Dependency groups of the lock to install, separated by spaces.
+    description: Only these dependency groups of the lock, separated by spaces. The default is all.
     default: ""
   extra:
-    description: Extras of the project to install, separated by spaces.
+    description: Only these extras of the project, separated by spaces. The default is all.
     default: ""
   python:
     description: The Python for the command, such as "3.12". The default is the lock's.
