@@ -13,6 +13,7 @@ from packaging.version import Version
 from harness.environments import pages
 from harness.environments.cache import Cache
 from harness.environments.http import Http, Missing, local_path
+from harness.environments.local_files import with_sha256
 from harness.environments.lock import Distribution
 from harness.environments.settings import Settings
 from harness.errors import HarnessError, InputError, nearest
@@ -140,8 +141,10 @@ class Index:
         if path := local_path(url):
             page = path / "index.html" if path.is_dir() else path
             if page.is_file():
-                return pages.parse_page(name, page.read_bytes(), page.as_uri())
-            return pages.list_folder(name, path) if path.is_dir() else []
+                listed = pages.parse_page(name, page.read_bytes(), page.as_uri())
+            else:
+                listed = pages.list_folder(name, path) if path.is_dir() else []
+            return [with_sha256(file, self._cache) for file in listed]
         key = f"pages/{name}-{digest(url)}.json"
         cached = self._cache.load(key, _Page)
         if cached and (cached.fetched >= (since or self._started) or (since is None and key in self._stale)):

@@ -10,7 +10,6 @@ import msgspec
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from harness import files
 from harness.environments.lock import Distribution
 from harness.errors import HarnessError
 
@@ -85,11 +84,9 @@ def parse_page(name: str, body: bytes, url: str) -> list[Distribution]:
 
 
 def list_folder(name: str, folder: Path) -> list[Distribution]:
-    """A file that is built again under the same name gets another id, without the cost of hashing it."""
+    """List the package's wheels and sdists that lie in a folder."""
     return [
-        Distribution(
-            path.name, version, f"{path.as_uri()}#{files.digest(path.stat().st_mtime_ns, path.stat().st_size)}"
-        )
+        Distribution(path.name, version, path.as_uri())
         for path in sorted(folder.iterdir())
         if (version := version_in(path.name, name))
     ]

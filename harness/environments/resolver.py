@@ -14,7 +14,7 @@ from harness.errors import Uninstallable, redact
 from harness.files import digest
 from harness.spec.matrix import Package
 
-_POLICY = 1  # raise it when the same request should resolve differently
+_POLICY = 2  # raise it when the same request should resolve differently
 
 
 class _Resolved(msgspec.Struct):
