@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from msgspec import Struct
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from harness.errors import InputError
-from harness.git import GitFailed, git, variables
+from harness.errors import InputError, nearest
+from harness.git import GitFailed, commit_of, git, variables
 
 # What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
 _RELAY = "import sys; print('repro-step', flush=True); sys.exit(int(sys.stdin.readline() or 255))"
@@ -49,6 +50,27 @@ class Clone:
                 if prefix == wanted or (wanted and prefix.endswith(f"/{wanted}")):
                     return tag
         return next(iter(prefixes)) if len(prefixes) == 1 else None
+
+    def resolve(self, ref: str) -> str:
+        """Return the commit that a branch, tag, hash or expression such as `main~3` names in the repository."""
+        if os.path.exists(self.repository):  # its remotes' branches, FETCH_HEAD and stash are not among a clone's refs
+            with suppress(GitFailed):
+                return commit_of(commit_of(ref, Path(self.repository)), self.folder)
+        for spelling in (ref, f"origin/{ref}"):
+            with suppress(GitFailed):
+                return commit_of(spelling, self.folder)
+        with suppress(GitFailed):  # such as refs/pull/1/head
+            self._git("fetch", "--quiet", "--", "origin", ref)
+            return commit_of("FETCH_HEAD", self.folder)
+        known = self._git("for-each-ref", "--format=%(refname:short)").replace("origin/", "").split()
+        raise InputError(f'{self.repository} has no branch, tag or commit "{ref}"{nearest(ref, known)}')
+
+    def range(self, text: str) -> tuple[str, str]:
+        """Return the two commits of `A..B`. As in git, a side that is left out is HEAD."""
+        old, dots, new = text.strip().partition("..")
+        if not dots or new.startswith("."):
+            raise InputError(f'--commits: "{text}" is not a range with two dots, such as v1.0..main')
+        return self.resolve(old or "HEAD"), self.resolve(new or "HEAD")
 
     def history(self) -> dict[str, datetime]:
         """Return the time of each commit of every branch, oldest first."""

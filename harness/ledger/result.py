@@ -47,7 +47,8 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     seconds: float = 0
     peak_memory: int = 0
     script: str = ""  # `Repro.hash`
-    key: str = ""  # equal wherever one result may stand for another
+    key: str = ""  # `Setup.key`: of the script, the packages' versions, the Python and the platform
+    files: str = ""  # `Setup.files`: of the packages' contents; the first release did not record it
     split: str = ""  # `Split.id`, if a shard stored it
     cutoff: datetime | None = None
     relaxed: tuple[str, ...] = ()
@@ -61,6 +62,11 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         }
 
     @property
+    def identity(self) -> tuple[str, str]:
+        """What is equal among the results of one script in one environment."""
+        return self.key, self.files
+
+    @property
     def runs(self) -> int:
         return sum(self.counts.values()) if self.counts else 1
 
@@ -71,7 +77,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def combined(results: Sequence[Result]) -> Result:
-    """What results under one key say together: flaky if decided ones disagree, else the best founded."""
+    """Return what results of one identity say together: flaky if decided ones disagree, else the best founded."""
     if len(results) == 1:
         return results[0]
     best = max(results, key=lambda each: (each.outcome.decided or each.outcome is Outcome.FLAKY, each.runs, each.at))

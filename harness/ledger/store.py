@@ -7,6 +7,7 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
@@ -52,9 +53,15 @@ class Ledger:
                 self._by_key[repro] = by_key
             return self._by_key[repro][key]
 
-    def find(self, repro: str, key: str) -> Result | None:
-        results = self.under(repro, key)
+    def find(self, repro: str, key: str, files: str = "", changed: datetime | None = None) -> Result | None:
+        """Return what is stored for these packages, whose newest file was uploaded or written at `changed`."""
+        results = self._standing_for(repro, key, files, changed)
         return combined(results) if results else None
+
+    def latest(self, cell: Cell, via: str, script: str) -> Result | None:
+        with self._guard:
+            self.under(cell.series.repro, "")
+            return self._latest.get((cell, via, script))
 
     def recorded(self, repros: Iterable[str]) -> list[Result]:
         """As `read`, from memory."""
@@ -63,17 +70,17 @@ class Ledger:
                 self.under(repro, "")
             return [each for repro in repros for results in self._by_key[repro].values() for each in results]
 
-    def add(self, result: Result) -> bool:
-        """Store it, unless it says nothing that the ledger does not already say of its cell."""
+    def add(self, result: Result, changed: datetime | None = None) -> bool:
+        """Store a result, unless the ledger says as much of its cell already. `changed` is as for `find`."""
         assert result.outcome.storable
         repro = result.cell.series.repro
         with self._guard:
-            same_key = self.under(repro, result.key)
+            alike = self._standing_for(repro, result.key, result.files, changed)
             latest = self._latest.get((result.cell, result.via, result.script))
-            if latest and latest.key == result.key and any(_covers(known, result) for known in same_key):
+            if latest in alike and any(_covers(known, result) for known in alike):
                 return False
             self.append(repro, [msgspec.json.encode(result)])
-            same_key.append(result)
+            self.under(repro, result.key).append(result)
             self._note_latest(result)
             return True
 
@@ -95,6 +102,16 @@ class Ledger:
                     raise HarnessError(f"{path}: the disk is full")
         except OSError as error:
             raise HarnessError(f"{path}: cannot store the result: {error.strerror}") from None
+
+    def _standing_for(self, repro: str, key: str, files: str, changed: datetime | None) -> list[Result]:
+        """Return the results of these very files, or else those that name no files, if nothing says theirs differed.
+
+        A result that names other files shows that the versions are ambiguous, and so does a file newer than the result.
+        """
+        results = self.under(repro, key)
+        if not files or any(each.files for each in results):
+            return [each for each in results if each.files == files]
+        return [each for each in results if not changed or each.at >= changed]
 
     def _note_latest(self, result: Result) -> None:
         place = result.cell, result.via, result.script

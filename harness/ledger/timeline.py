@@ -38,16 +38,16 @@ def release_order(release: str) -> tuple[Version, str]:
 
 def current(repro: Repro, stored: Iterable[Result]) -> list[Result]:
     """For each cell, what its latest lock gave with the script as it is now."""
-    by_key: dict[str, list[Result]] = defaultdict(list)
+    by_key: dict[tuple[str, str], list[Result]] = defaultdict(list)
     latest: dict[tuple[Cell, str], Result] = {}
     for result in stored:
         if result.script == repro.hash:
-            by_key[result.key].append(result)
+            by_key[result.identity].append(result)
             place = result.cell, result.via
             if place not in latest or result.at >= latest[place].at:
                 latest[place] = result
     return [
-        result if len(by_key[result.key]) == 1 else msgspec.structs.replace(combined(by_key[result.key]), cell=cell)
+        result if len(same := by_key[result.identity]) == 1 else msgspec.structs.replace(combined(same), cell=cell)
         for (cell, _), result in latest.items()
     ]
 

@@ -5,6 +5,7 @@ import threading
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -41,6 +42,7 @@ class Answer(msgspec.Struct, frozen=True):
     result: Result
     stored: bool = False  # it came from the ledger
     log: Path | None = None
+    changed: datetime | None = None  # `Setup.changed`, for a cell that ran
 
 
 class Progress(Protocol):
@@ -117,7 +119,7 @@ class Driver:
         return answer
 
     def reused(self, repro: Repro, cell: Cell, setup: Setup, repeat: int | None = None) -> Answer | None:
-        result = self.ledger.find(repro.id, setup.key(repro))
+        result = self.ledger.find(repro.id, setup.key(repro), setup.files, setup.changed())
         if not result or result.here or result.runs < runs_wanted(repro, repeat or self.options.repeat):
             return None
         if self.options.require_isolation and not result.isolated:
@@ -132,7 +134,9 @@ class Driver:
         finding = examination.run(runs_wanted(repro, repeat or self.options.repeat))
         self._peaks[repro.id] = max(self._peaks[repro.id], finding.peak_memory)
         result = record(repro, cell, setup, finding)
-        return Answer(repro, result, log=self.keep_log(result, log_text(finding.seen).encode()))
+        return Answer(
+            repro, result, log=self.keep_log(result, log_text(finding.seen).encode()), changed=setup.changed()
+        )
 
     def keep_log(self, result: Result, text: bytes) -> Path:
         path = self.resources.cache.root / "logs" / f"{result.cell.series.repro}-{result.key}.log"
@@ -142,7 +146,7 @@ class Driver:
 
     def store(self, answer: Answer) -> None:
         repro, result = answer.repro, msgspec.structs.replace(answer.result, split=self._split)
-        if self.ledger.add(result) and result.cell.is_published and not result.here:
+        if self.ledger.add(result, answer.changed) and result.cell.is_published and not result.here:
             with self._guard:
                 if repro.subject not in self._noted:
                     note_releases(repro.subject, self.ledger.folder, self.resources.index.published(repro.subject))

@@ -35,6 +35,7 @@ def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
         peak_memory=finding.peak_memory,
         script=repro.hash,
         key=setup.key(repro),
+        files=setup.files,
         cutoff=setup.cutoff,
         relaxed=tuple(dict.fromkeys(map(anonymous, setup.lock.relaxed))),
         lock=str(setup.lock),

@@ -10,8 +10,9 @@ from packaging.requirements import Requirement
 
 from harness.environments import era
 from harness.environments.environments import Environments
+from harness.environments.http import local_path
 from harness.environments.index import NO_DATES, Release
-from harness.environments.lock import Lock, Pin, Request
+from harness.environments.lock import Distribution, Lock, Pin, Request
 from harness.environments.offer import best_file
 from harness.environments.target import Interpreter, Target, host_target
 from harness.errors import HarnessError, Unavailable, Uninstallable
@@ -37,8 +38,32 @@ class Setup(msgspec.Struct, frozen=True):
     baseline: "Setup | None" = None  # what a measured number is compared with
 
     def key(self, repro: Repro) -> str:
+        """Return a digest of the script, the packages' versions, the Python and the platform. See also `files`."""
         others = [each and each.key(repro) for each in (self.prepare, self.baseline)]
         return digest(repro.hash, str(self.lock), self.python.version, dict(self.platform.fingerprint), others)
+
+    @property
+    def files(self) -> str:
+        """A digest of the content of every package, since two files may have one name and version."""
+        return digest([file.id for file in self._distributions()])
+
+    def content_key(self, repro: Repro) -> str:
+        """Return a digest of all that can change an outcome, under which one may be kept."""
+        return digest(self.key(repro), self.files)
+
+    def changed(self) -> datetime | None:
+        """Return when the newest of the packages' files was uploaded, or written to its folder."""
+        times = []
+        for file in self._distributions():
+            path = local_path(file.url)
+            if file.uploaded:
+                times.append(file.uploaded)
+            elif path and f"#{file.id}" not in str(self.lock) and path.exists():  # else the key has its content
+                times.append(datetime.fromtimestamp(path.stat().st_mtime, UTC))
+        return max(times, default=None)
+
+    def _distributions(self) -> list[Distribution]:
+        return [pin.file for setup in (self, self.prepare, self.baseline) if setup for pin in setup.lock.pins]
 
 
 class Setups:
