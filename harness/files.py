@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -52,3 +53,19 @@ def digest(*values: object) -> str:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Return the numbers by which the file system shows that a file was changed or replaced."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def content_hash(path: Path) -> str:
+    """Return a file's SHA-256, reading it only once while it is unchanged, since many repros may list it."""
+    return _stamped_hash(path, stamp(path))
+
+
+@lru_cache(maxsize=100_000)
+def _stamped_hash(path: Path, stamp: tuple[int, ...]) -> str:
+    return sha256(path)

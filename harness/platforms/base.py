@@ -35,7 +35,7 @@ class Trial(msgspec.Struct, frozen=True):
     site: bool = True  # False keeps the environment's packages from running anything
     interactive: bool = False  # attached to the caller's terminal, with no time limit
     report_tests: bool = False  # any pytest that the trial starts reports each test, and runs on past failures
-    only_tests: frozenset[str] | None = None  # with `report_tests`, the node ids to run; None is all
+    only_tests: frozenset[str] | None = None  # with `report_tests`, the tests to run (see `is_named`); None is all
     cancel: CancelToken = msgspec.field(default_factory=CancelToken)  # the runner sets its command's
 
 
@@ -57,6 +57,7 @@ class PytestCase(msgspec.Struct, frozen=True):
     outcome: str
     raised: tuple[Raised, ...] = ()
     reason: str = ""  # of a skip, or of a failure without an exception
+    statement: str = ""  # the innermost line of the test's file that the exception passed through
 
 
 class PytestRun(msgspec.Struct, frozen=True):
@@ -67,11 +68,18 @@ class PytestRun(msgspec.Struct, frozen=True):
     tests: Mapping[str, PytestCase]  # those that were started
     uncollected: Mapping[str, PytestCase]  # the id "" is the whole session, as for a conftest that fails
     collection_ended: bool
+    deselected: tuple[str, ...] = ()  # found, but left out by the suite's own settings or hooks
+    local_imports: tuple[str, ...] = ()  # files in the working folder from which top-level modules were imported
 
     def why_uncollected(self, test: str) -> PytestCase | None:
         """Return the error or skip of the nearest file, class or folder that holds this test, if there is one."""
         around = [id for id in self.uncollected if id in ("", ".") or test.startswith((f"{id}::", f"{id}/"))]
         return self.uncollected[max(around, key=len)] if around else None
+
+
+def is_named(test: str, name: str) -> bool:
+    """Return whether `name` is this test's node id, that id without parameters, or its class or file."""
+    return test == name or test.startswith((f"{name}[", f"{name}::"))
 
 
 class Observation(msgspec.Struct, frozen=True):

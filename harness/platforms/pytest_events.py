@@ -8,6 +8,7 @@ import msgspec
 from harness.platforms.base import PytestCase, PytestRun, Raised
 
 PLUGIN = "_repro_report_tests"
+IN_SET_UP = "in its set-up"
 _WORST_FIRST = ("failed", "error", "xfailed", "xpassed", "skipped", "passed")
 
 
@@ -19,6 +20,8 @@ class _Event(msgspec.Struct):
     outcome: str = ""
     raised: tuple[Raised, ...] = ()
     reason: str = ""
+    statement: str = ""
+    paths: tuple[str, ...] = ()
 
 
 def read_events(lines: Iterable[str]) -> PytestRun | None:
@@ -29,7 +32,8 @@ def read_events(lines: Iterable[str]) -> PytestRun | None:
             events.append(msgspec.json.decode(line, type=_Event))
     if not events:
         return None
-    collected = dict.fromkeys(id for each in events for id in each.ids)
+    collected = dict.fromkeys(id for each in events if each.event == "collected" for id in each.ids)
+    found = dict.fromkeys(id for each in events if each.event == "found" for id in each.ids)
     uncollected = {
         each.id: PytestCase("error" if each.raised else "skipped", each.raised, each.reason)
         for each in events
@@ -43,7 +47,20 @@ def read_events(lines: Iterable[str]) -> PytestRun | None:
         elif each.outcome in _WORST_FIRST:  # not a plugin's own, such as "rerun"
             earlier = tests.get(each.id)
             if not earlier or _WORST_FIRST.index(each.outcome) < _WORST_FIRST.index(earlier.outcome):
-                tests[each.id] = PytestCase(each.outcome, each.raised, each.reason)
-    tests |= {id: PytestCase("unfinished") for id, count in running.items() if count > 0}
+                tests[each.id] = PytestCase(each.outcome, each.raised, each.reason, each.statement)
+    in_body = {each.id for each in events if each.event == "set-up"}
+    tests |= {
+        id: PytestCase("unfinished", reason="" if id in in_body else IN_SET_UP)
+        for id, count in running.items()
+        if count > 0
+    }
     root = next((each.root for each in events if each.root), "")
-    return PytestRun(root, tuple(collected), tests, uncollected, any(each.event == "collected" for each in events))
+    return PytestRun(
+        root,
+        tuple(collected),
+        tests,
+        uncollected,
+        collection_ended=any(each.event == "collected" for each in events),
+        deselected=tuple(id for id in found if id not in collected),
+        local_imports=tuple(dict.fromkeys(path for each in events for path in each.paths)),
+    )

@@ -47,7 +47,7 @@ class Stage:
             if source.is_dir():
                 shutil.copytree(source, self.work / name, dirs_exist_ok=True)
             else:
-                shutil.copy(source, self.work / name)
+                shutil.copy2(source, self.work / name)
         if trial.only_tests is not None:
             (self.report / "selection").write_bytes(msgspec.json.encode(sorted(trial.only_tests)))
         if trial.source is not None:

@@ -10,15 +10,18 @@ from pathlib import Path
 
 import msgspec
 
+from harness.environments.cache import Cache
 from harness.environments.environments import Environments
 from harness.environments.venv import Environment
 from harness.failures.describe import describe
 from harness.files import digest
 from harness.ledger.result import Outcome, tally
 from harness.platforms.base import Limits, Observation, Trial
-from harness.runs.judge import Verdict, judge, printed_value
+from harness.runs.judge import Verdict, judge, judge_tests, printed_value
 from harness.runs.setup import Setup
 from harness.spec.repro import Repro
+from harness.trials.commit_files import commit_files
+from harness.trials.pytest_trial import imported_copy, pytest_trial
 from harness.trials.runner import Runner
 
 _MEASUREMENTS = 3  # the fewest by which noise can be told from a change
@@ -43,17 +46,30 @@ def runs_wanted(repro: Repro, repeat: int | None) -> int:
 
 
 def trial_of(repro: Repro, environment: Environment, args: Sequence[str] = (), folder: Path | None = None) -> Trial:
+    """Return the trial that runs a repro. One that points to a commit must have been through `with_tests` first."""
     header = repro.header
     limits = Limits(header.timeout, header.memory, header.address_space, header.shared_memory, header.cpus, header.gpus)
-    files = {name: repro.path.parent / name for name in header.files}
-    return Trial(environment, (f"{repro.id}.py", *args), repro.source, files, header.env, limits, folder)
+    if header.pytest:
+        trial = pytest_trial(environment, repro.subject, repro.listed, header.pytest.tests, header.env, limits)
+        return msgspec.structs.replace(trial, folder=folder)
+    return Trial(environment, (f"{repro.id}.py", *args), repro.source, repro.listed, header.env, limits, folder)
+
+
+def with_tests(repro: Repro, cache: Cache) -> Repro:
+    """Return the repro with all its files at hand, fetching the tests if it points to a commit."""
+    pointer = repro.header.pytest
+    if not pointer or not pointer.commit:
+        return repro
+    fetched = commit_files(cache, pointer, repro.subject, repro.path.parent)
+    return msgspec.structs.replace(repro, listed={**fetched, **repro.listed})
 
 
 class Examination:
     """Used once. `memory` is what its trials are expected to take, for admission."""
 
     def __init__(self, repro: Repro, setup: Setup, environments: Environments, runner: Runner, memory: int = 0) -> None:
-        self._repro, self._setup, self._environments, self._runner = repro, setup, environments, runner
+        self._repro = with_tests(repro, environments.cache)
+        self._setup, self._environments, self._runner = setup, environments, runner
         self._cache, self._memory, self._stack = environments.cache, memory, ExitStack()
         self._prepared: Path | None = None
         self._seconds, self._peak_memory = 0.0, 0
@@ -90,7 +106,10 @@ class Examination:
         for _ in range(repeat):
             baselines += [self._baseline(yardstick)] if yardstick else []  # in turns, so that drift hits both
             seen = self._trial(environment)
-            verdict = judge(header.symptom, seen, baselines[-1] if baselines else None)
+            if header.pytest:
+                verdict = judge_tests(header.symptom, seen, header.pytest.tests)
+            else:
+                verdict = judge(header.symptom, seen, baselines[-1] if baselines else None)
             first = all(verdict.outcome is not earlier.outcome for earlier, _ in runs)
             runs.append((verdict, seen if first else Observation()))  # a thousand outputs would fill the memory
         counts = Counter(verdict.outcome.value for verdict, _ in runs)
@@ -150,6 +169,8 @@ class Examination:
         seen = self._runner.run(
             trial, self._setup.platform, kind=repro.id, memory=memory, alone=bool(repro.header.measure)
         )
+        if repro.header.pytest and (copy := imported_copy(trial, seen, repro.subject)):
+            raise _Undecided(f"the tests did not use the cell's {repro.subject}", seen, f"they imported {copy}")
         self._seconds += seen.seconds
         self._peak_memory = max(self._peak_memory, seen.peak_memory)
         return seen

@@ -12,6 +12,7 @@ from harness.failures.scrub import one_line
 from harness.ledger.result import Outcome
 from harness.platforms.base import Observation, Raised
 from harness.spec.header import Symptom
+from harness.trials.pytest_cases import describe_case, failed_in_body, named_cases
 
 _SEARCH_SECONDS = 5
 
@@ -39,6 +40,23 @@ def judge(symptoms: Sequence[Symptom], seen: Observation, baseline: float | None
     return Verdict(Outcome.CLEAN, value=value)
 
 
+def judge_tests(symptoms: Sequence[Symptom], seen: Observation, tests: Sequence[str]) -> Verdict:
+    """Judge a pytest run. Only a test's body can show the symptom, and it is clean only if every test passed."""
+    cases = named_cases(seen, tests)
+    for number, symptom in enumerate(symptoms):
+        for case in filter(failed_in_body, cases.values()):
+            if symptom.statement and symptom.statement not in case.statement:
+                continue
+            if (detail := _shown(symptom, msgspec.structs.replace(seen, raised=case.raised), None, None)) is not None:
+                return Verdict(Outcome.REPRODUCED, detail, number)
+    for test, case in cases.items():
+        if case.outcome != "passed":
+            return Verdict(Outcome.OTHER, describe_case(test, case, seen))
+    if seen.exit not in (0, 1):  # a plugin may give 1 for its own reasons, such as too little coverage
+        return Verdict(Outcome.OTHER, f"after the tests passed: {describe(seen)}")
+    return Verdict(Outcome.CLEAN)
+
+
 def printed_value(symptom: Symptom, seen: Observation) -> float | None:
     """The last number that the pattern finds: its first group, or all of the match."""
     found = _search(symptom.value or "", seen.output, every=True)
@@ -52,7 +70,7 @@ def printed_value(symptom: Symptom, seen: Observation) -> float | None:
 def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: float | None) -> str | None:
     """The evidence in one line if every key of the symptom holds, else None."""
     evidence = []
-    if symptom.raises or symptom.match or symptom.frame:
+    if symptom.raises or symptom.match or symptom.frame or symptom.statement:
         raised = next((each for each in seen.raised if _is_it(symptom, each)), None)
         if not raised:
             return None

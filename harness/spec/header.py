@@ -1,7 +1,9 @@
 """The keys of a repro's `[tool.repro]` table. `docs/repros.md` explains each."""
 
+import re
 import signal
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
@@ -29,6 +31,27 @@ def named_requirement(text: str) -> str:
     return values.requirement(text)
 
 
+def inner_path(text: str) -> str:
+    """Return a path that stays inside the folder it starts from, with forward slashes."""
+    path = PurePosixPath(text.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or not path.parts or re.match(r"[A-Za-z]:|-", text):
+        raise ValueError(f'"{text}" is not a path inside the tests\' project')
+    return str(path)
+
+
+def _node_id(text: str) -> str:
+    file, colons, name = text.partition("::")
+    if not file.endswith(".py"):
+        raise ValueError(f'"{text}" is not the id of a test, such as "tests/test_x.py::test_y"')
+    return inner_path(file) + colons + name
+
+
+def _commit(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", text.strip().lower()):
+        raise ValueError(f'"{text}" is not the full hash of a commit; `git rev-parse` prints it')
+    return text.strip().lower()
+
+
 NamedRequirement = Annotated[str, values.cleaned(named_requirement)]
 
 
@@ -44,9 +67,10 @@ class Symptom(Table, frozen=True):
     above: float | None = None
     below: float | None = None
     baseline: VersionText | None = None
+    statement: str | None = None
 
     def __post_init__(self) -> None:
-        shows = (self.raises, self.match, self.frame, self.output, self.signal, self.hangs, self.value)
+        shows = (self.raises, self.match, self.frame, self.statement, self.output, self.signal, self.hangs, self.value)
         if not any(shows) and self.exit is None:
             raise ValueError("say how the bug shows, with raises, output, exit, signal, hangs or value")
         if self.raises and not all(part.isidentifier() for part in self.raises.split(".")):
@@ -88,6 +112,26 @@ class Prepare(Table, frozen=True):
     args: tuple[str, ...] = ()
 
 
+class Pointer(Table, frozen=True):
+    """The pytest tests that a repro runs in place of a script, and where they are kept."""
+
+    tests: tuple[Annotated[str, values.cleaned(_node_id)], ...]
+    folder: str | None = None
+    repository: str | None = None
+    commit: Annotated[str, values.cleaned(_commit)] | None = None
+    include: tuple[Annotated[str, values.cleaned(inner_path)], ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.tests:
+            raise ValueError("at least one test is needed")
+        if bool(self.repository) != bool(self.commit) or bool(self.folder) == bool(self.commit):
+            raise ValueError("say where the tests are, with either folder, or repository and commit")
+
+    @property
+    def test_files(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(test.partition("::")[0] for test in self.tests))
+
+
 class Header(Table, frozen=True):
     subject: PackageName
     symptom: tuple[Symptom, ...]
@@ -109,8 +153,13 @@ class Header(Table, frozen=True):
     controls: dict[str, tuple[str, ...]] = field(default_factory=dict)
     repeat: Count = 1
     prepare: Prepare | None = None
+    pytest: Pointer | None = None
 
     def __post_init__(self) -> None:
+        if self.pytest and (self.prepare or self.controls or self.measure):
+            raise ValueError("pytest goes with none of prepare, controls and a symptom's value, which need a script")
+        if not self.pytest and any(symptom.statement for symptom in self.symptom):
+            raise ValueError("a symptom's statement is a line of a test, so it goes with pytest")
         if not self.symptom:
             raise ValueError("at least one symptom is needed")
         if sum(symptom.value is not None for symptom in self.symptom) > 1:

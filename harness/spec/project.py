@@ -1,7 +1,5 @@
 """Where a project keeps its repros, matrix and ledger, and what the package brings beneath them."""
 
-import re
-import tomllib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from harness.errors import InputError, nearest
 from harness.files import read_text
-from harness.spec.reading import Misread, Table, read
 from harness.spec.repro import Repro, has_header, load_repro
+from harness.spec.root import find_root
 
 if TYPE_CHECKING:
     from harness.spec.matrix import Matrix
@@ -20,18 +18,10 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 
-class Folders(Table, frozen=True):
-    """`[tool.repro]` in `pyproject.toml`."""
-
-    repros: str = "repros"
-    results: str = "results"
-    matrix: str = "matrix.yaml"
-
-
 class Project:
     def __init__(self, start: Path | None = None, results: Path | None = None) -> None:
         """The project at or above `start` (the working folder), or `start` itself if there is none."""
-        self.root, folders = _find((start or Path.cwd()).resolve())
+        self.root, folders = find_root((start or Path.cwd()).resolve())
         self.repros_dir = self.root / folders.repros
         self.matrix_path = self.root / folders.matrix
         self.results_dir = results or self.root / folders.results
@@ -91,27 +81,3 @@ def repro_files(folder: Path) -> dict[str, Path]:
             if other != shown:
                 raise InputError(f'{shown}:1: the id "{path.stem}" is also that of {other}; rename one')
     return {path.stem: path for path in found.values()}
-
-
-def _find(start: Path) -> tuple[Path, Folders]:
-    for folder in (start, *start.parents):
-        folders = _configured(folder / "pyproject.toml")
-        if folders or (folder / "repros").is_dir() or (folder / "matrix.yaml").is_file():
-            return folder, folders or Folders()
-        if (folder / ".git").exists():
-            break
-    return start, Folders()
-
-
-def _configured(path: Path) -> Folders | None:
-    text = read_text(path) if path.is_file() else ""
-    table = re.search(r"^\s*\[tool\.repro\]", text, re.MULTILINE)
-    if not table:
-        return None
-    try:
-        return read(tomllib.loads(text)["tool"]["repro"], Folders)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
-    except Misread as error:
-        line = text.count("\n", 0, max(table.end(), text.find(str(error.path[0]), table.end()))) + 1
-        raise InputError(f"{path}:{line}: {error}") from None

@@ -12,6 +12,8 @@ from packaging.version import InvalidVersion, Version
 from harness import files
 from harness.errors import InputError
 from harness.spec.header import Header
+from harness.spec.listing import listed_files
+from harness.spec.pytest_folder import folder_tests
 from harness.spec.reading import KeyPath, Misread, Table, lookalike, read
 from harness.spec.values import Range, RequirementText, is_path
 
@@ -37,6 +39,7 @@ class Repro(msgspec.Struct, frozen=True):
     requires_python: str
     dependencies: tuple[str, ...]
     hash: str  # of all that can change an outcome, so not of titles or expectations
+    listed: Mapping[str, Path] = {}  # the files that are copied into the working folder, by their names there
 
     @property
     def subject(self) -> str:
@@ -77,7 +80,9 @@ def parse_repro(source: str, path: Path) -> Repro:
     lines = [line.removeprefix("#").removeprefix(" ") for line in block[1].split("\n")]
     try:
         metadata = read(_own_tables(tomllib.loads("\n".join(lines))), _Metadata)
-        listed = _listed_files(path.parent, metadata.tool.repro)
+        header = metadata.tool.repro
+        listed = listed_files(path.parent, header.files)
+        tests = folder_tests(path, header)
     except tomllib.TOMLDecodeError as error:
         place = re.search(r" \(at line (\d+).*", str(error))
         line = first + (int(place[1]) - 1 if place else len(lines) - 2)
@@ -86,20 +91,25 @@ def parse_repro(source: str, path: Path) -> Repro:
         raise InputError(f"{path}:{line}: the header is not valid TOML: {reason}{advice and '; '}{advice}") from None
     except Misread as error:
         raise InputError(f"{path}:{first + _line_of(error.path, lines)}: {error}") from None
-    header = metadata.tool.repro
     described = ("title", "source", "reported", "releases", "affected", "as-of", "needs", "repeat")
     behaviour = {key: value for key, value in msgspec.to_builtins(header).items() if key not in described}
+    if header.pytest:  # the commit or the content says which tests they are, wherever they are kept
+        behaviour["pytest"] = msgspec.structs.replace(
+            header.pytest, folder=header.pytest.folder and ".", repository=header.pytest.commit
+        )
+    dependencies = [str((path.parent / each).resolve()) if is_path(each) else each for each in metadata.dependencies]
+    listed |= tests.files
+    contents = {name: files.content_hash(each) for name, each in listed.items()}
     body = source[: block.start()] + source[block.end() :]
     return Repro(
         id=path.stem,
         path=path,
         source=source,
         header=header,
-        requires_python=metadata.requires_python,
-        dependencies=tuple(
-            str((path.parent / each).resolve()) if is_path(each) else each for each in metadata.dependencies
-        ),
-        hash=files.digest(body.strip("\n"), behaviour, sorted(metadata.dependencies), listed),
+        requires_python=",".join(filter(None, (metadata.requires_python, tests.requires_python))),
+        dependencies=tuple(dict.fromkeys((*dependencies, *tests.requirements))),
+        hash=files.digest(body.strip("\n"), behaviour, sorted(metadata.dependencies), contents),
+        listed=listed,
     )
 
 
@@ -109,25 +119,6 @@ def _own_tables(data: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(tools, dict) or "repro" not in tools:
         raise Misread((), "the header has no [tool.repro] table")
     return {**data, "tool": {"repro": tools["repro"]}}
-
-
-def _listed_files(folder: Path, header: Header) -> dict[str, str]:
-    hashes = {}
-    for name in header.files:
-        listed = folder / name
-        if not listed.exists():
-            raise Misread(("files",), f'files: there is no "{name}" beside the script')
-        for path in [listed, *listed.rglob("*")]:
-            # A stranger's repro must not be able to list its way to the caller's other files.
-            if (
-                Path(name).is_absolute()
-                or ".." in Path(name).parts
-                or not path.resolve().is_relative_to(folder.resolve())
-            ):
-                raise Misread(("files",), f'files: "{name}" leads outside the folder of the script')
-            if path.is_file() and "__pycache__" not in path.parts:
-                hashes[path.relative_to(folder).as_posix()] = files.sha256(path)
-    return hashes
 
 
 def _line_of(path: KeyPath, lines: list[str]) -> int:

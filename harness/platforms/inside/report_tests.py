@@ -1,10 +1,11 @@
 """A pytest plugin that notes each test's outcome in $REPRO_REPORT, as one JSON line an event.
 
 The harness names it in PYTEST_PLUGINS, so it works through wrapper scripts and in xdist's workers. It runs on pytest
-3.2 and later. The file `selection`, if there is one, lists the node ids to run.
+3.2 and later. The file `selection`, if there is one, names the tests to run.
 """
 
 import json
+import linecache
 import os
 import sys
 
@@ -12,6 +13,7 @@ import _repro_launch as launch
 import pytest
 
 SELECTION = os.path.join(launch.REPORT, "selection")
+WORK = os.path.join(os.getcwd(), "")
 # A suite that tests pytest plugins starts sessions of its own, which are none of our business.
 RUNNING = "PYTEST_CURRENT_TEST"
 
@@ -33,6 +35,23 @@ def chain(error):
             break
         errors = launch.printed_chain(inner)
     return [launch.describe(each, 4000) for each in errors[:5]]
+
+
+def failing_statement(error, test_file):
+    # type: (BaseException, str) -> str
+    """Return the innermost line of the test's own file that an exception passed through."""
+    line, step = "", error.__traceback__
+    while step:
+        if step.tb_frame.f_code.co_filename == test_file:
+            line = linecache.getline(test_file, step.tb_lineno or 0)
+        step = step.tb_next
+    return line.strip()[:200]
+
+
+def names_of(test):
+    # type: (str) -> list[str]
+    """Return all that may name a test: its file, its classes, and its node id without and with parameters."""
+    return [test[:at] for at in range(len(test)) if test.startswith(("::", "["), at)] + [test]
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -62,6 +81,8 @@ class Reporter:
     def __init__(self, config):
         # type: (pytest.Config) -> None
         self.config, self.selected = config, None
+        self.found = []  # type: list[str]
+        self.modules = set()  # type: set[str]
         if os.path.exists(SELECTION):
             with open(SELECTION, encoding="utf-8") as file:
                 self.selected = set(json.load(file))
@@ -72,13 +93,18 @@ class Reporter:
         """Whether this is xdist's controller, which only repeats what its workers have noted."""
         return self.config.pluginmanager.has_plugin("dsession")
 
+    def pytest_itemcollected(self, item):
+        # type: (pytest.Item) -> None
+        self.found.append(item.nodeid)
+
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items):
         # type: (list[pytest.Item]) -> None
+        note("found", ids=self.found)
         note("collected", ids=[item.nodeid for item in items])
         if self.selected is not None:
-            others = [item for item in items if item.nodeid not in self.selected]
-            items[:] = [item for item in items if item.nodeid in self.selected]
+            others = [item for item in items if self.selected.isdisjoint(names_of(item.nodeid))]
+            items[:] = [item for item in items if self.selected.intersection(names_of(item.nodeid))]
             self.config.hook.pytest_deselected(items=others)
 
     def pytest_collectreport(self, report):
@@ -96,19 +122,37 @@ class Reporter:
     def pytest_runtest_protocol(self, item):
         # type: (pytest.Item) -> object
         note("started", id=item.nodeid)
+        self.note_local_imports()
         outcome = yield
+        self.note_local_imports()
         if not outcome.excinfo:
             note("ended", id=item.nodeid)
 
+    def note_local_imports(self):
+        # type: () -> None
+        """Note the top-level modules that have come from the working folder since the last call."""
+        new = set(sys.modules) - self.modules
+        self.modules |= new
+        loaded = [sys.modules.get(name) for name in new if "." not in name]
+        paths = [vars(module).get("__file__") for module in loaded if type(module) is type(sys)]
+        paths = [os.path.abspath(path) for path in paths if isinstance(path, str)]
+        local = [path[len(WORK) :].replace("\\", "/") for path in paths if path.startswith(WORK)]
+        if local:
+            note("imported", paths=local)
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call):
-        # type: (pytest.CallInfo[object]) -> object
+    def pytest_runtest_makereport(self, item, call):
+        # type: (pytest.Item, pytest.CallInfo[object]) -> object
         outcome = yield
         if call.excinfo and not outcome.excinfo:  # on the report, since pytest-forked runs this in a child
             outcome.get_result().repro_raised = json.dumps(chain(call.excinfo.value))
+            file = getattr(getattr(item, "module", None), "__file__", "")
+            outcome.get_result().repro_statement = failing_statement(call.excinfo.value, file)
 
     def pytest_runtest_logreport(self, report):
         # type: (pytest.TestReport) -> None
+        if report.passed and report.when == "setup":
+            note("set-up", id=report.nodeid)
         if self.relays or (report.passed and report.when != "call"):
             return
         if hasattr(report, "wasxfail"):
@@ -117,7 +161,8 @@ class Reporter:
             outcome = "error" if report.failed and report.when in ("setup", "teardown") else report.outcome
         raised = json.loads(getattr(report, "repro_raised", "[]"))
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "" if raised else report.longrepr
-        note("phase", id=report.nodeid, outcome=outcome, raised=raised, reason=str(reason or "")[:1000])
+        said = {"reason": str(reason or "")[:1000], "statement": getattr(report, "repro_statement", "")}
+        note("phase", id=report.nodeid, outcome=outcome, raised=raised, **said)
 
     def pytest_internalerror(self):
         # type: () -> None
