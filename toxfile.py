@@ -1,4 +1,7 @@
-"""Runs this checkout's tox plugin without installing it. Other projects write `requires = repro-harness`."""
+"""Runs this checkout's tox plugin without installing it.
+
+Other projects name the harness's address in `requires`, as `repro init` does.
+"""
 
 import os
 import sys

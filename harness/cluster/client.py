@@ -18,6 +18,7 @@ from harness.ledger.result import Outcome, Result
 from harness.planning.plan import Planned
 from harness.planning.shard import longest_first
 from harness.runs.driver import Answer, Driver
+from harness.runs.examine import with_tests
 from harness.runs.record import record_failure
 from harness.spec.cell import Cell
 from harness.spec.repro import Repro
@@ -45,7 +46,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError('--scheduler needs Dask: pip install "repro-harness[dask]"') from None
+        raise InputError('--scheduler needs Dask: pip install "distributed>=2026.11"') from None
     for name in ("distributed", "distributed.client"):  # they log tracebacks of what is reported here
         logging.getLogger(name).setLevel(logging.CRITICAL)
     connect: Callable[..., Any] = distributed.Client
@@ -139,7 +140,11 @@ class _Sweep:
         assert ticket.worker
         driver, repro, cell = self._driver, ticket.planned.repro, ticket.planned.cell
         recorded = [*filter(None, [self._hungriest.get(repro.id)]), *self._recorded[repro.hash, cell.release]]
-        order = Order(self._id, driver.project.matrix, driver.options, ticket.planned, _files(repro), recorded)
+        try:
+            files = _files(with_tests(repro, driver.resources.cache))
+        except HarnessError:  # the worker may reach the tests' repository, or else reports this for the cell
+            files = _files(repro)
+        order = Order(self._id, driver.project.matrix, driver.options, ticket.planned, files, recorded)
         future = self._futures[ticket] = self._client.submit(
             self._answer,
             *(__version__, pickle.dumps(order), ticket.worker.threads),
@@ -182,13 +187,10 @@ class _Sweep:
             self._driver.progress.finished(answer)
 
 
-def _files(repro: Repro) -> dict[str, tuple[bytes, int]]:
-    folder = repro.path.parent
-    paths = (path for name in repro.header.files for path in (folder / name, *(folder / name).rglob("*")))
+def _files(repro: Repro) -> dict[str, tuple[bytes, int] | None]:
     return {
-        path.relative_to(folder).as_posix(): (path.read_bytes(), path.stat().st_mode & 0o777)
-        for path in paths
-        if path.is_file()
+        name: (path.read_bytes(), path.stat().st_mode & 0o777) if path.is_file() else None
+        for name, path in repro.listed.items()
     }
 
 

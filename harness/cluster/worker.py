@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -20,7 +20,7 @@ class Order(msgspec.Struct, frozen=True):
     matrix: Matrix
     options: Options
     planned: Planned
-    files: dict[str, tuple[bytes, int]]  # those beside the script: content and mode
+    files: dict[str, tuple[bytes, int] | None]  # `Repro.listed`, each with content and mode; None is an empty folder
     recorded: list[Result]  # what the worker may reuse, since only it can tell its lock, Python and platform
 
 
@@ -91,13 +91,12 @@ def _answer(order: Order, driver: Driver) -> Reply:
     for result in order.recorded:
         driver.ledger.add(result)
     with driver.resources.cache.scratch() as folder:
-        for name, (content, mode) in order.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-            (folder / name).chmod(mode)
-        for name in repro.header.files:
-            with suppress(FileExistsError):
-                (folder / name).mkdir(parents=True)  # a listed folder may be empty
-        found = driver.answer(msgspec.structs.replace(repro, path=folder / f"{repro.id}.py"), cell)
+        listed = {name: folder / name for name in order.files}
+        for name, sent in order.files.items():
+            (listed[name].parent if sent else listed[name]).mkdir(parents=True, exist_ok=True)
+            if sent:
+                listed[name].write_bytes(sent[0])
+                listed[name].chmod(sent[1])
+        found = driver.answer(msgspec.structs.replace(repro, path=folder / f"{repro.id}.py", listed=listed), cell)
     log = found.log.read_bytes() if found.log and found.log.exists() else None
     return Reply(found.result, found.stored, log)

@@ -14,7 +14,6 @@ from harness.environments.cache import Cache
 from harness.environments.environments import Environments
 from harness.environments.venv import Environment
 from harness.failures.describe import describe
-from harness.files import digest
 from harness.ledger.result import Outcome, tally
 from harness.platforms.base import Limits, Observation, Trial
 from harness.runs.judge import Verdict, judge, judge_tests, printed_value
@@ -58,7 +57,7 @@ def trial_of(repro: Repro, environment: Environment, args: Sequence[str] = (), f
 def with_tests(repro: Repro, cache: Cache) -> Repro:
     """Return the repro with all its files at hand, fetching the tests if it points to a commit."""
     pointer = repro.header.pytest
-    if not pointer or not pointer.commit:
+    if not pointer or not pointer.commit or repro.listed.keys() >= set(pointer.test_files):
         return repro
     fetched = commit_files(cache, pointer, repro.subject, repro.path.parent)
     return msgspec.structs.replace(repro, listed={**fetched, **repro.listed})
@@ -152,8 +151,7 @@ class Examination:
                     if path.is_symlink() or not (path.is_file() or path.is_dir()):
                         path.unlink()
 
-        # By the files too: projects share the cache, and their indexes may differ on what a version is.
-        name = f"prepared/{digest(setup.key(self._repro), [pin.file.id for pin in setup.lock.pins])}"
+        name = f"prepared/{setup.content_key(self._repro)}"
         self._stack.enter_context(self._cache.using([name]))
         return self._cache.entry(name, make) / "work"
 

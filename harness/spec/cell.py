@@ -13,6 +13,7 @@ class Series(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     python: str | None = None  # as requested; None is the Python of each release's time
     with_: tuple[str, ...] = msgspec.field(default=(), name="with")
     as_of: str = "release"
+    installed: tuple[str, ...] = ()  # packages taken from the active environment
 
     def at(self, release: str) -> "Cell":
         return Cell(self, release)
@@ -33,4 +34,5 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
         words += ["--python", series.python] if series.python else []
         words += [word for each in series.with_ for word in ("--with", each)]
         words += ["--as-of", series.as_of] if series.as_of != "release" else []
+        words += [word for each in series.installed for word in ("--installed", each)]
         return shlex.join(words)

@@ -154,6 +154,8 @@ class Header(Table, frozen=True):
     repeat: Count = 1
     prepare: Prepare | None = None
     pytest: Pointer | None = None
+    unknown: tuple[Affected, ...] = ()
+    python: PythonVersion | None = None
 
     def __post_init__(self) -> None:
         if self.pytest and (self.prepare or self.controls or self.measure):

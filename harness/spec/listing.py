@@ -13,7 +13,7 @@ class LeadsOutside(ValueError):
 
 
 def walk(start: Path, boundary: Path, skip: Callable[[Path], bool] = lambda path: False) -> Iterator[Path]:
-    """Yield the files at or under `start`, by their paths through any links.
+    """Yield the files and empty folders at or under `start`, by their paths through any links.
 
     Raises LeadsOutside for one that is not really inside `boundary`: a stranger's repro must not be able to list its
     way to the caller's other files.
@@ -33,7 +33,10 @@ def walk(start: Path, boundary: Path, skip: Callable[[Path], bool] = lambda path
             yield path
         elif path.is_dir() and real not in above:
             real = path.resolve()  # a Windows junction is no symlink
-            pending += [(each, (*above, real)) for each in sorted(path.iterdir(), reverse=True)]
+            inner = sorted(path.iterdir(), reverse=True)
+            pending += [(each, (*above, real)) for each in inner]
+            if not inner:
+                yield path
     raise ValueError(f'"{start.name}" holds more than the limit of {MAX_FILES} files')
 
 

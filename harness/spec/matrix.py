@@ -19,7 +19,9 @@ MAX_BYTES = 2**20
 MAX_VALUES = 100_000  # aliases can make a small file endless
 
 Selection = Annotated[str, values.cleaned(selection)]
-Python = Annotated[str, values.cleaned(lambda text: text if text == "auto" else values.python_version(text))]
+Python = Annotated[
+    str, values.cleaned(lambda text: text if text in ("auto", "supported") else values.python_version(text))
+]
 
 
 class PlatformSpec(Table, frozen=True):
@@ -39,6 +41,8 @@ class Suite(Table, frozen=True):
     platforms: tuple[str, ...] = ()
     as_of: tuple[AsOf, ...] = ()
     with_: dict[PackageName, tuple[Selection, ...]] = field(default_factory=dict, name="with")
+    folders: tuple[str, ...] = ()  # patterns for the folder that a repro's file lies in
+    cover: Literal["all", "pairs"] | None = None  # "pairs" keeps only enough cells for every two choices to meet
 
 
 class Amendment(Table, frozen=True):

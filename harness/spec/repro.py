@@ -39,7 +39,7 @@ class Repro(msgspec.Struct, frozen=True):
     requires_python: str
     dependencies: tuple[str, ...]
     hash: str  # of all that can change an outcome, so not of titles or expectations
-    listed: Mapping[str, Path] = {}  # the files that are copied into the working folder, by their names there
+    listed: Mapping[str, Path] = {}  # the files and empty folders that a trial starts with, by their names there
 
     @property
     def subject(self) -> str:
@@ -54,6 +54,8 @@ class Repro(msgspec.Struct, frozen=True):
         try:
             parsed = Version(release)
         except InvalidVersion:  # a wheel or a git ref
+            return None
+        if any(entry.fits(release, python, labels, lock) for entry in self.header.unknown):
             return None
         if self.header.affected is None:
             return True if self.header.reported and parsed == Version(self.header.reported) else None
@@ -91,7 +93,7 @@ def parse_repro(source: str, path: Path) -> Repro:
         raise InputError(f"{path}:{line}: the header is not valid TOML: {reason}{advice and '; '}{advice}") from None
     except Misread as error:
         raise InputError(f"{path}:{first + _line_of(error.path, lines)}: {error}") from None
-    described = ("title", "source", "reported", "releases", "affected", "as-of", "needs", "repeat")
+    described = ("title", "source", "reported", "releases", "affected", "unknown", "python", "as-of", "needs", "repeat")
     behaviour = {key: value for key, value in msgspec.to_builtins(header).items() if key not in described}
     if header.pytest:  # the commit or the content says which tests they are, wherever they are kept
         behaviour["pytest"] = msgspec.structs.replace(
@@ -99,7 +101,7 @@ def parse_repro(source: str, path: Path) -> Repro:
         )
     dependencies = [str((path.parent / each).resolve()) if is_path(each) else each for each in metadata.dependencies]
     listed |= tests.files
-    contents = {name: files.content_hash(each) for name, each in listed.items()}
+    contents = {name: files.content_hash(each) for name, each in listed.items() if each.is_file()}
     body = source[: block.start()] + source[block.end() :]
     return Repro(
         id=path.stem,

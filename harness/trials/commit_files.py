@@ -34,7 +34,7 @@ def commit_files(cache: Cache, pointer: Pointer, subject: str, base: Path = Path
                 raise HarnessError(f'commit {pointer.commit} has no "{missing[0]}"')
             for name, path in files.items():
                 (folder / "tree" / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path, folder / "tree" / name)
+                (shutil.copy if path.is_file() else shutil.copytree)(path, folder / "tree" / name)
 
     name = f"prepared/{digest(pointer.commit, pointer.test_files, pointer.include, subject)}"
     cache.hold(name)

@@ -19,6 +19,16 @@ def note(name, value):
         file.write(ascii(value).encode())
 
 
+def note_bytes_written():
+    # type: () -> None
+    """Note how much this process and the children that it has waited for wrote, where the system counts that."""
+    try:
+        with open("/proc/self/io", "rb") as counters:
+            note("written", int(counters.read().split()[3]))
+    except (OSError, IndexError):
+        pass
+
+
 def printed_chain(error):
     # type: (BaseException) -> list[BaseException]
     chain = [error]
@@ -99,6 +109,7 @@ else:
                 continue
             if pid == child:
                 code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+                note_bytes_written()
                 note("ended", (code, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)))
                 os._exit(0)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
