@@ -1,14 +1,18 @@
-"""The current environment: the one that is activated, or else the harness's own."""
+"""Reads the current environment: the one that is activated, or else the harness's own."""
 
 import os
 import platform
 import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
 
 from harness.files import read_text
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 
 def active_prefix() -> Path:
@@ -24,14 +28,39 @@ def active_python() -> str:
 
 
 def active_packages() -> dict[str, str]:
-    prefix = active_prefix()
-    sites = [*prefix.glob("lib/python3*/site-packages"), *prefix.glob("Lib/site-packages")]
-    return installed(sys.path if prefix == Path(sys.prefix) else [str(site) for site in sites])
+    """Return the version of each package of the current environment."""
+    return installed(_active_path())
+
+
+def active_unpublished() -> frozenset[str]:
+    """Return the packages of the current environment that were installed from a folder, a repository or a URL."""
+    return frozenset(name for name, each in _distributions(_active_path()).items() if _is_unpublished(each))
 
 
 def installed(path: list[str]) -> dict[str, str]:
-    """Read from the packages' metadata, so nothing of theirs runs."""
+    """Return the version of each package on an import path. It is read from metadata, so none of their code runs."""
+    return {name: each.version for name, each in _distributions(path).items()}
+
+
+def _active_path() -> list[str]:
+    prefix = active_prefix()
+    if prefix == Path(sys.prefix):
+        return sys.path
+    sites = [*prefix.glob("lib/python3*/site-packages"), *prefix.glob("Lib/site-packages")]
+    # `setup.py develop` leaves a package's metadata in its checkout, and a link to it here.
+    linked = [site / read_text(link).partition("\n")[0] for site in sites for link in site.glob("*.egg-link")]
+    return list(map(str, (*sites, *linked)))
+
+
+def _distributions(path: list[str]) -> "dict[str, Distribution]":
     from importlib import metadata
 
     found = reversed(list(metadata.distributions(path=path)))  # the first on the path wins
-    return dict(sorted({canonicalize_name(each.name): each.version for each in found if each.name}.items()))
+    return dict(sorted({canonicalize_name(name): each for each in found if (name := each.name)}.items()))
+
+
+def _is_unpublished(package: "Distribution") -> bool:
+    if (package.read_text("INSTALLER") or "").strip() == "conda":  # it records the folder in which it was built
+        return False
+    in_checkout = Path(str(package.locate_file(""))).name not in ("site-packages", "dist-packages")
+    return bool(package.read_text("direct_url.json") or (in_checkout and package.read_text("SOURCES.txt")))

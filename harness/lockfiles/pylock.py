@@ -1,4 +1,4 @@
-"""pylock.toml (PEP 751), which `packaging` validates."""
+"""Reads pylock.toml (PEP 751), which `packaging` validates."""
 
 from pathlib import Path
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 from packaging.pylock import Package, Pylock, PylockValidationError
 
 from harness.lockfiles.pins import Contents, Locked, Wanted
+from harness.lockfiles.source import Source
+from harness.lockfiles.toml import Table
 
 
-def read_pylock(document: dict[str, Any], folder: Path, target: Wanted) -> Contents:
+def read_pylock(document: Table, source: Source, target: Wanted) -> Contents:
     try:
         lock = Pylock.from_dict(document)
     except PylockValidationError as error:
@@ -22,18 +24,20 @@ def read_pylock(document: dict[str, Any], folder: Path, target: Wanted) -> Conte
         "dependency_groups": frozenset(groups),
     }
 
-    pins, projects, sources = set(), [], dict[str, str]()
+    pins, folders, sources, hashes = set(), dict[str, Path](), dict[str, str](), dict[str, frozenset[str]]()
     for package in lock.packages:
         if package.marker and not package.marker.evaluate(environment, context="lock_file"):
             continue
         if package.directory:
             inside = package.directory.subdirectory or ""
-            projects.append((folder / package.directory.path / inside).resolve())
+            folders[package.name] = (source.folder / package.directory.path / inside).resolve()
             continue
-        pins.add(Locked(package.name, _version(package), _url(package, folder)))
+        pins.add(Locked(package.name, _version(package), _url(package, source.folder)))
         if package.index:
             sources[package.name] = package.index
-    return Contents(frozenset(pins), tuple(projects), sources)
+        if files := [file for file in (package.archive, package.sdist, *(package.wheels or ())) if file]:
+            hashes[package.name] = frozenset(f"{kind}:{value}" for file in files for kind, value in file.hashes.items())
+    return Contents(frozenset(pins), tuple(folders.values()), sources, folders=folders, hashes=hashes)
 
 
 def _version(package: Package) -> str:

@@ -1,4 +1,4 @@
-"""Where a lock file's text comes from: the disk, or git when it is given as REV:path."""
+"""Says where a lock file's text comes from: the disk, or git when it is given as REV:path."""
 
 import os
 from contextlib import suppress
@@ -35,6 +35,10 @@ class Source(Struct, frozen=True):
 
     def __str__(self) -> str:
         return str(self.path) if self.revision is None else f"{self.revision}:{self.path.as_posix()}"
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent.absolute()
 
     def beside(self, name: str) -> "Source":
         return Source(Path(os.path.normpath(self.path.parent / name)), self.revision)

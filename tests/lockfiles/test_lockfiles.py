@@ -140,7 +140,7 @@ def test_uv_lock_is_walked_for_one_python_and_platform(read, tmp_path):
     assert contents.projects == (tmp_path.resolve(),)
     found = pins(read(UV, python="3.12", platform="win32", extras=["cpu"]))
     assert found == "colour==1.0 net==1.0+cpu num==2.0 speed==1.0 web==3.0"
-    with pytest.raises(InputError, match="net is locked at 2 versions"):
+    with pytest.raises(InputError, match="--extra cpu and --extra gpu conflict"):
         read(UV, extras=["cpu", "gpu"])
 
 
@@ -155,7 +155,7 @@ def test_poetry_lock_with_markers_on_packages(read):
     ) + POETRY_END
     assert pins(read(text)) == "colour==1.0 web==3.0"
     assert pins(read(text, groups=["main"])) == "web==3.0"
-    assert LockFile("the lock é").requires_python == ">=3.9"
+    assert [LockFile("the lock é").admits(python) for python in ("3.8", "3.9")] == [False, True]
 
 
 def test_older_poetry_lock_with_markers_on_edges(read, tmp_path):
