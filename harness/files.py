@@ -13,11 +13,11 @@ from harness.errors import InputError
 MAX_BYTES = 16 * 2**20
 
 
-def decode(data: bytes, name: str = "input") -> str:
+def decode(data: bytes, name: str = "input", errors: str = "strict") -> str:
     """Text with `\\n` line ends from UTF-8, or from the UTF-16 that PowerShell's `>` writes."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode("utf-16" if utf16 else "utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}:{line}: this is not UTF-8 text; save the file as UTF-8") from None
