@@ -1,4 +1,4 @@
-"""Find the exceptions in pasted text, as CPython, IPython and pytest print them."""
+"""Find the exceptions and warnings in text, as CPython, IPython and pytest print them and as prose quotes them."""
 
 import re
 from collections import defaultdict
@@ -7,15 +7,24 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 # What a CI log, an e-mail or an exception group puts before every line.
-_MARGIN = re.compile(r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z ?|> |\s+[|+] |\[rank\d+\]: ?)*")
+_MARGIN = re.compile(
+    r"(?:(?:[^\t]+\t[^\t]+\t\ufeff?)?\d{4}-\d\d-\d\dT[\d:.]+Z ?|> |\s+[|+] |\[rank\d+\]: ?|[\w.-]+[-_]\d+ +\| ?)*"
+)
+# A colour code's escape byte survives pasting as itself, as a stand-in, or not at all.
+_COLOUR = re.compile(
+    r"(?:\x1b|\ufffd|\u241b|\u2190|\^\[|\\x1b|\\033|\\u001b)\[[\d;?]*[A-Za-z]|\[\d+(?:;\d+)*m(?!\w*\])"
+)
+_TEST_HEADING = re.compile(r"_+ (?!_ )\S.* _+|={3,} .* ={3,}")
+_ENTRY_START = re.compile(r"(?:_ ){3,}_?|During handling of the above.*|The above exception was.*")
+_ENTRY_END = re.compile(r"(?P<place>\S.*?\.pyx?:\d+):(?: [A-Za-z_][\w.]*)?")
 _WORKER = re.compile(r"\s*\((?:[\w.<>:-]+ )?pid=\w+(?:, ip=[\w.:]+)?\) ?")
 _REPEATS = re.compile(r" \[repeated \d+x across cluster\].*")
 _FRAMES = [
     re.compile(r'\s*File "(?P<path>[^"]+)", line (?P<line>\d+)(?:, in (?P<function>\S+))?'),
-    re.compile(r"\s*File (?P<path>\S.*?):\d+(?:, in (?P<function>[\w.<>]+).*)?$"),
+    re.compile(r"\s*File (?P<path>\S.*?):(?P<line>\d+)(?:, in (?P<function>[\w.<>]+).*)?$"),
     re.compile(r"\s*(?P<path>Cell|Input) In ?\[\d*\]"),
     re.compile(r"(?P<path>\S.*?\.pyx?|<ipython-input-[\w-]+>) in (?P<function>[\w.<>]+)(?:\(|$)"),
-    re.compile(r"(?P<path>\S.*?\.pyx?):\d+: in (?P<function>\S+)$"),
+    re.compile(r"(?P<path>\S.*?\.pyx?):(?P<line>\d+): in (?P<function>\S+)$"),
 ]
 _EXCEPTION = re.compile(
     r"(?P<indent>\s*)(?P<pytest>E\s+)?(?P<type>(?:\w+\.|<locals>\.)*[A-Za-z_]\w*)"
@@ -24,6 +33,10 @@ _EXCEPTION = re.compile(
 _USUAL_NAME = re.compile(r"[A-Z]\w*(?:Error|Exception)$")
 _SURVIVED = re.compile(r"\bERROR\b|^Exception in thread |^Process \S+:$")
 _FROM_DEBUGGER = re.compile(r"Exception has occurred: ([\w.]+).*\n")
+_CLASS = r"(?<![\w.])(?P<type>(?:\w{1,40}\.){0,6}[A-Z]\w{0,60}(?:%s))\b"
+_MENTION = re.compile(_CLASS % "Error|Exception" + r"(?:`?(?:: +|\((?=['\"]))(?P<message>\S.*))?")
+_WARNING = re.compile(r"(?:^\s*(?P<path>\S+):(?P<line>\d+): )?" + _CLASS % "Warning" + r": +(?P<message>\S.*)")
+_CLOSING = {"`": "`", '"': '"', "\u201c": "\u201d", "*": "*"}
 _LONGEST_LINE = 1000
 _HEADING = "Traceback (most recent call last)"
 
@@ -35,7 +48,7 @@ class Frame(msgspec.Struct, frozen=True):
 
 
 class Failure(msgspec.Struct, frozen=True):
-    """One exception: its class, the first line of its message, its frames from the outermost."""
+    """Holds one exception or warning: its class, the first line of its message, and its frames from the outermost."""
 
     type: str
     message: str
@@ -47,7 +60,7 @@ class Failure(msgspec.Struct, frozen=True):
 
 
 def find_failures(passages: Iterable[str]) -> list[Failure]:
-    """Every exception, the likeliest to be the reported one first.
+    """Return every exception, the likeliest to be the reported one first.
 
     That is the last of the first passage that has one: what comes before it in a log was
     survived, and later passages are often other people's attempts.
@@ -55,14 +68,71 @@ def find_failures(passages: Iterable[str]) -> list[Failure]:
     found: list[Failure] = []
     for passage in passages:
         for worker, lines in _by_process(passage).items():
-            found += reversed(list(_failures_in(lines, bool(worker))))
+            found += reversed(list(_failures_in(_in_short_format(lines), bool(worker))))
     return sorted(found, key=lambda failure: (failure.logged, not failure.frames))
+
+
+def find_mentions(prose: str) -> Iterator[tuple[str, Failure]]:
+    """Yield each exception that a sentence names, with the words before it on its line.
+
+    The message is empty where only the class is named. Unless it is in quotes, it runs on to the end of the line.
+    """
+    for line in (whole[:_LONGEST_LINE] for whole in prose.split("\n")):
+        position = 0
+        while found := _MENTION.search(line, position):
+            before, message, position = line[: found.start()], found["message"] or "", found.end("type")
+            closing = _CLOSING.get(before[-1:])
+            if line[position : position + 1] == "(":
+                message = message[1:].partition(f"{message[:1]})")[0]
+            elif closing and line[position : position + 1] != closing and closing in message:
+                message = message.partition(closing)[0]
+            flattened = (form for form in re.finditer(_FRAMES[0].pattern, before) if form["path"])
+            frames = tuple(Frame(each["path"], each["function"] or "", int(each["line"])) for each in flattened)
+            yield before, Failure(found["type"], message.strip(" `").removesuffix("."), frames)
+
+
+def find_warnings(text: str) -> list[Failure]:
+    """Return every warning that the text shows with its message, in order."""
+    found = filter(None, (_WARNING.search(line[:_LONGEST_LINE]) for line in text.split("\n")))
+    return [
+        Failure(
+            each["type"],
+            each["message"].partition("`")[0] if each.string[: each.start()].endswith("`") else each["message"],
+            (Frame(each["path"], "", int(each["line"])),) if each["path"] else (),
+        )
+        for each in found
+    ]
+
+
+def without_colours(text: str) -> str:
+    """Return the text without a terminal's colour codes, in any form that pasting leaves them."""
+    return _COLOUR.sub("", text)
+
+
+def _in_short_format(lines: list[str]) -> list[str]:
+    """Rewrite each entry of pytest's long tracebacks, which names its place last, as one that names it first."""
+    short: list[str] = []
+    entry: list[str] = []
+    for line in lines:
+        if end := _ENTRY_END.fullmatch(line):
+            functions = (found[1] for each in entry if (found := re.match(r"\s+(?:async )?def (\w+)\(", each)))
+            errors = [each for each in entry if re.match(r"E(?: |$)", each)]
+            # Without a marked line, this was no entry, or only a part of what came before is its source.
+            short += [each for each in entry if not errors and not each.startswith(" ")]
+            short += [f"{end['place']}: in {next(functions, '<module>')}", *errors]
+            entry = []
+        elif _TEST_HEADING.fullmatch(line) or _ENTRY_START.fullmatch(line) or _FRAMES[-1].match(line):
+            short += [*entry, line]
+            entry = []
+        else:
+            entry.append(re.sub(r"^(E {3,7})(?=assert )", r"\1AssertionError: ", line))
+    return short + entry
 
 
 def _by_process(passage: str) -> dict[str, list[str]]:
     """Untangle the lines of processes that share one log."""
     lines = defaultdict(list)
-    passage = _FROM_DEBUGGER.sub(r"\1: ", passage)
+    passage = _FROM_DEBUGGER.sub(r"\1: ", without_colours(passage))
     for line in (whole[:_LONGEST_LINE] for whole in passage.split("\n")):
         margin = _MARGIN.match(line)
         line = _REPEATS.sub("", line[margin.end() if margin else 0 :]).rstrip()
@@ -80,6 +150,11 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
         if _HEADING in line:
             before = lines[number - 1] if number else ""
             headed, frames = not line.startswith("Original "), []
+        elif _TEST_HEADING.fullmatch(line):
+            yield from [last] if last else []
+            last, frames, headed = None, [], False
+        elif line.startswith("E ") and not frames and last and lines[number - 1].startswith("E"):
+            continue  # the rest of a message
         elif frame := next(filter(None, (form.match(line) for form in _FRAMES)), None):
             parts = frame.groupdict()
             frames.append(Frame(parts["path"], parts.get("function") or "", int(parts.get("line") or 0)))
@@ -93,7 +168,7 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
             from_top = any(frame.function == "<module>" for frame in frames)
             logged = in_worker or bool(_SURVIVED.search(before) and not from_top)
             failure = Failure(name, message, tuple(frames), logged)
-            if last and frames and not headed and last.frames:
+            if last and frames and not headed and last.frames and not line.startswith("E "):
                 last = msgspec.structs.replace(last, quoted=failure)
             elif not re.search("Exception ignored|Error in atexit", before):
                 yield from [last] if last else []
@@ -104,7 +179,7 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
 
 
 def _exception(line: str, framed: bool, indent: int, after_frame: bool) -> tuple[str, str] | None:
-    """The class and message on the line, unless it is quoted source or prose."""
+    """Return the class and message on the line, unless it is quoted source or prose."""
     found = _EXCEPTION.fullmatch(line) or _EXCEPTION.fullmatch(line.strip().strip("`"))
     if not found:
         return None
