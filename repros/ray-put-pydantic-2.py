@@ -8,7 +8,7 @@
 # subject = "ray"
 # reported = "2.3.1"
 # releases = ">=1.13.0,<2.7"
-# affected = ["<2.6.0"]
+# affected = [{releases = "<2.6.0", with = ["pydantic>=2"]}]
 # as-of = "2023-08-16"
 #
 # [[tool.repro.symptom]]

@@ -8,7 +8,10 @@
 # subject = "ray"
 # reported = "2.9.0"
 # releases = ">=2.5.0,<=2.10.0"
-# affected = [">=2.6.0,<2.7.0", ">=2.8.0,<2.9.2"]
+# affected = [
+#   {releases = ">=2.6.0,<2.7.0", with = ["pydantic<1.9"]},
+#   {releases = ">=2.8.0,<2.9.2", with = ["pydantic<1.9"]},
+# ]
 #
 # [[tool.repro.symptom]]
 # raises = "AttributeError"

@@ -7,7 +7,8 @@
 # subject = "stable-baselines3"
 # reported = "1.6.2"
 # releases = ">=1.0,<2"
-# affected = [">=1.0,<1.7.0"]
+# affected = [{releases = ">=1.0,<1.7.0", python = ">=3.8"}]
+# unknown = ["<1.0"]
 # prepare = { release = "1.0", python = "3.7", args = ["save"] }
 #
 # [[tool.repro.symptom]]

@@ -138,7 +138,7 @@ def _path(frame: Frame) -> PurePosixPath:
 
 
 def _is_named(name: str, frame: Frame) -> bool:
-    return name.replace("\\", "/").lower() in str(_path(frame)) or name in frame.function
+    return name.replace("\\", "/").lower() in f"{_path(frame)}:{frame.line}" or name in frame.function
 
 
 def _is_in_subject(repro: Repro, frame: Frame) -> bool:

@@ -12,12 +12,13 @@ from harness.spec.cell import Series
 FORMAT = 1
 
 
-def render(summaries: Sequence[Summary]) -> str:
+def render(summaries: Sequence[Summary], **more: object) -> str:
     return dumps(
         cells=[cell_fields(answer, answer in each.surprises) for each in summaries for answer in each.answers],
         changes=[
             change_fields(change, line.via) for each in summaries for line in each.timelines for change in line.changes
         ],
+        **more,
     )
 
 
@@ -32,6 +33,7 @@ def series_fields(series: Series) -> dict[str, object]:
         "requested_python": series.python,
         "with": series.with_,
         "as_of": series.as_of,
+        "installed": series.installed,
     }
 
 

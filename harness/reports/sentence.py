@@ -52,14 +52,17 @@ def series_name(timeline: Timeline, among: Sequence[Timeline] = ()) -> str:
         series.platform + via,
         f"Python {series.python}" if series.python else "Python of its time" if automatic else "",
         f"with {' '.join(series.with_)}" if series.with_ else "",
+        f"with the installed {' '.join(series.installed)}" if series.installed else "",
         f"as of {series.as_of}" if series.as_of != "release" else "",
     ]
     return ", ".join(filter(None, parts))
 
 
-def surprise_words(result: Result, subject: str) -> str:
-    wanted = Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED
-    return f"Surprise: {subject} {result.cell.release} is {result.outcome}; expected {wanted}"
+def surprise_words(result: Result, subject: str, expected: Outcome | None = None, because: str = "") -> str:
+    """Say that a result is not the expected one, which by default is the opposite of its own."""
+    wanted = expected or (Outcome.CLEAN if result.outcome is Outcome.REPRODUCED else Outcome.REPRODUCED)
+    reason = f", since {because}" if because else ""
+    return f"Surprise: {subject} {result.cell.release} is {result.outcome}; expected {wanted}{reason}"
 
 
 def listed(labels: Sequence[str]) -> str:

@@ -27,9 +27,23 @@ def line(states, platform="linux", python="3.9.1", releases=RELEASES, lock="", *
     ]
 
 
-def entries(results, header="", published=RELEASES):
+def claims(results, header="", published=RELEASES):
     repro = parse_repro(script(header=header), Path("bug.py"))
-    return list(measured(repro, results, published, lambda platform: frozenset([platform])))
+    return measured(repro, results, published, lambda platform: frozenset([platform]))
+
+
+def entries(results, header="", published=RELEASES):
+    return list(claims(results, header, published).affected)
+
+
+def claimed(results, header="", count=6):
+    """What the rewritten header says of each release: B, c, or ? for nothing."""
+    affected, unknown = claims(results, header, RELEASES[:count])
+    return "".join(
+        "?" if any(in_range(at, each.releases) for each in unknown) else
+        "B" if any(in_range(at, each.releases) for each in affected) else "c"
+        for at in RELEASES[:count]
+    )  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -73,6 +87,41 @@ def test_what_is_accepted_fits_the_results_and_names_only_measured_fixes(states)
         assert state not in "Bc" or bug[at] == (state == "B")
         if at and bug[at - 1] and not bug[at]:
             assert states[at - 1 : at + 1] == "Bc"
+
+
+@pytest.mark.parametrize(
+    ("header", "states", "expected"),
+    [
+        ('reported = "1.0"', ".....c", "B????c"),
+        ('affected = ["<1.2"]', "...cBc", "BBccBc"),
+        ('affected = ["<1.2"]', "....B.", "BB??B?"),
+        ('affected = [">=1.0"]', "BBc...", "BBc???"),
+        ('affected = [">=1.0"]', ".....c", "BBBBBc"),
+        ("", "c....c", "c????c"),
+        ("", "ooBc..", "??Bc??"),
+        ('affected = ["<1.4"]\nunknown = ["<1.3"]', ".cBBc.", "?cBBcc"),
+    ],
+)
+def test_a_release_that_was_not_run_keeps_its_word_or_becomes_unknown(header, states, expected):
+    assert claimed(line(states), header) == expected
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.text("Bco.", min_size=6, max_size=6), st.sets(st.sampled_from(RELEASES[:6])), st.booleans())
+def test_every_claim_was_measured_or_declared(states, declared, has_header):
+    header = f"affected = {sorted(declared)}" if has_header else ""
+    try:
+        after = claimed(line(states), header)
+    except Refused:
+        return
+    for release, state, claim in zip(RELEASES, states, after, strict=False):
+        before = "B" if release in declared else "c"
+        assert claim == state if state in "Bc" else claim == "?" or (has_header and claim == before)
+
+
+def test_a_python_that_was_not_run_is_unknown():
+    found = claims(line("cc") + line("Bc", python="3.10.2"), published=RELEASES[:2])
+    assert found.unknown == (Affected(python="!=3.10,!=3.9"),)
 
 
 def test_series_that_agree_need_no_condition_and_others_get_the_one_that_parts_them():
@@ -124,3 +173,13 @@ def test_a_refusal_leaves_the_file_and_fails(project, index):
     before = project.add().read_bytes()
     assert "bug: not accepted: a change may lie at 1.1" in project.repro("matrix", "--accept", status=3).out
     assert (project.root / "repros/bug.py").read_bytes() == before
+
+
+def test_after_a_narrow_run_check_calls_no_release_clean_that_was_not_run(project, index):
+    index.history("tiny", "BBcc")
+    project.add()
+    run = project.repro("matrix", "--releases", "latest", "--accept")
+    assert 'wrote affected = [] and unknown = ["<=1.2"]' in run.out
+    project.write("lock.txt", "tiny==1.0")
+    assert project.repro("check", "lock.txt", "--json").json["bugs"][0]["affected"] is None
+    assert 'wrote affected = ["<1.2"] and unknown = []' in project.repro("matrix", "--accept").out

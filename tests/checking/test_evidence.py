@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.checking.standing import Knowledge, Place
+from harness.checking.evidence import BugEvidence
+from harness.checking.installation import Installation
 from harness.spec.repro import parse_repro
 from tests.support.project import script
 from tests.support.results import history
@@ -14,10 +15,10 @@ LINUX, WINDOWS = frozenset({"linux"}), frozenset({"windows"})
 
 def known(states, header="", dependencies=(), **options):
     repro = parse_repro(script(header=header, dependencies=dependencies), Path("bug.py"))
-    knowledge = Knowledge(repro, history(repro, states, **options), lambda platform: frozenset({platform}))
+    evidence = BugEvidence(repro, history(repro, states, **options), lambda platform: frozenset({platform}))
 
     def standing(release, python="3.11", labels=LINUX, certain=True, other_pythons=(), **versions):
-        found = knowledge.standing(Place({"tiny": release, **versions}, python, labels, certain, other_pythons))
+        found = evidence.standing(Installation({"tiny": release, **versions}, python, labels, certain, other_pythons))
         return f"{found.basis} {found.affected}"
 
     return standing
@@ -27,9 +28,10 @@ def known(states, header="", dependencies=(), **options):
     ("release", "expected"),
     [
         ("1.0", "measured False"),
-        ("1.1", "inferred False"),
+        ("1.1", "unknown None"),
         ("1.3", "unknown None"),
         ("1.4.0+cpu", "measured True"),
+        ("1.4+patched", "unknown None"),
         ("1.5", "inferred True"),
         ("1.6", "measured True"),
         ("1.7", "unknown None"),
@@ -37,7 +39,7 @@ def known(states, header="", dependencies=(), **options):
         ("", "unknown None"),
     ],
 )
-def test_results_alone_reach_only_between_releases_that_agree(release, expected):
+def test_results_alone_reach_only_between_releases_with_the_bug(release, expected):
     assert known("c.c.Bof.c")(release) == expected
 
 
@@ -77,3 +79,28 @@ def test_what_a_lock_cannot_say_is_unknown_and_not_clean():
     assert known("B", 'needs = ["cuda"]')("1.0") == "inferred False"
     pinned = known("B", dependencies=["helper==2.0"])
     assert [pinned("1.0", helper=each) for each in ("2.0", "3.0")] == ["measured True", "unknown None"]
+
+
+def test_below_the_oldest_release_that_showed_it_a_mined_bug_is_unknown():
+    standing = known("..B.c", 'affected = ["<1.4"]\nunknown = ["<1.2"]')
+    assert [standing(f"1.{minor}") for minor in (1, 2, 3, 5)] == [
+        *("unknown None", "measured True", "inferred True", "inferred False")
+    ]
+
+
+def test_a_prerelease_of_the_fix_or_of_the_regression_is_unknown():
+    standing = known("cBcc", 'affected = [">=1.1,<1.2"]')
+    assert [standing(each) for each in ("1.1rc1", "1.2.dev0", "1.3rc1")] == [*["unknown None"] * 2, "inferred False"]
+
+
+def test_a_minor_python_is_unknown_where_only_some_patch_releases_have_the_bug():
+    standing = known("", 'affected = [{python = ">=3.9.2,<3.10"}]')
+    assert [standing("1.0", each) for each in ("3.9", "3.9.1", "3.8")] == ["unknown None", *["inferred False"] * 2]
+
+
+def test_runs_that_disagree_decide_only_for_the_packages_that_they_had():
+    repro = parse_repro(script(), Path("bug.py"))
+    results = history(repro, "c", lock="dep==1 same==1") + history(repro, "B", day=1, lock="dep==2 same==1")
+    evidence = BugEvidence(repro, results, lambda platform: LINUX)
+    locks = [{"tiny": "1.0", "same": "7", "dep": each} for each in "123"]
+    assert [evidence.standing(Installation(each, "3.11", LINUX)).affected for each in locks] == [False, True, None]
