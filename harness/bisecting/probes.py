@@ -86,7 +86,7 @@ class Crossings(_Prober):
         """`ends` are the cells that are crossed, the one with the bug first."""
         super().__init__(driver, repro)
         self._cells: dict[Crossed, tuple[Cell, Setup]] = {}
-        self._platform = driver.setups.platform(repro, ends[0][0].series.platform)
+        self._platform = driver.setups.of(repro, ends[0][0]).platform
         self._pythons: dict[str, str] = {}
         self.catalog = cache(
             lambda python: IndexCatalog(driver.resources.environments, self._platform.python(self._pythons[python]))
@@ -116,7 +116,7 @@ class Crossings(_Prober):
         cell, setup = self._cells[nearest]
         try:
             setup = replace(setup, python=catalog.python, lock=catalog.lock(crossed.pins))
-            name = f"crossings/{setup.key(repro)}.json"
+            name = f"crossings/{setup.content_key(repro)}.json"
             first = crossed not in self.explorer.tallies
             if first and not driver.options.fresh and (kept := driver.resources.cache.load(name, Tally)):
                 return replace(kept, stored=True)

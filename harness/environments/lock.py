@@ -21,6 +21,7 @@ class Distribution(msgspec.Struct, frozen=True, omit_defaults=True):
     has_metadata: bool = False
     size: int | None = None
     content: str = ""  # for an archive that we made: a digest of what went into it
+    metadata_sha256: str = ""  # of the PEP 658 metadata file, where the index lists it
 
     @property
     def is_wheel(self) -> bool:
