@@ -12,7 +12,8 @@ from contextlib import contextmanager, suppress
 
 import msgspec
 
-from harness.environments.cache import NEEDS, Cache, disk_use, stated_size
+from harness.environments.cache import SIZE, Cache, disk_use, entry_size
+from harness.environments.manifest import MANIFEST
 from harness.files import digest
 
 log = logging.getLogger(__name__)
@@ -29,32 +30,29 @@ class Entry(msgspec.Struct, frozen=True, order=True):
     used: float
     size: int
     name: str  # kind/id
-    needs: tuple[str, ...] = ()  # the entries that it has hardlinks to, whose space is not free while it stays
 
 
 def choose(entries: Sequence[Entry], excess: int, held: Collection[str]) -> list[Entry]:
-    """The least recently used that free `excess` bytes, if those that are not held can."""
-    linking = defaultdict(list)
-    for entry in entries:
-        for name in entry.needs:
-            linking[name].append(entry)
-    chosen: dict[str, Entry] = {}
+    """Return the least recently used entries that free `excess` bytes, as far as those that are not held can."""
+    chosen = []
     for entry in sorted(entries):
         if excess <= 0:
             break
-        together = [each for each in (*linking[entry.name], entry) if each.name not in chosen]
-        if not any(each.name in held for each in together):
-            chosen |= {each.name: each for each in together}
-            excess -= sum(each.size for each in together)
-    return list(chosen.values())
+        if entry.name not in held:
+            chosen.append(entry)
+            excess -= entry.size
+    return chosen
 
 
 def readable(size: float) -> str:
+    """Return a number of bytes in kB, MB or GB."""
     unit, scale = next((each for each in (("GB", 1e9), ("MB", 1e6)) if size >= each[1]), ("kB", 1e3))
     return f"{size / scale:.1f} {unit}"
 
 
 class Budget:
+    """Measures the cache, and evicts from it."""
+
     def __init__(self, cache: Cache) -> None:
         self._cache, self._guard = cache, threading.Lock()
         self._reserved = 0
@@ -62,18 +60,20 @@ class Budget:
         self._warned = False
 
     def entries(self) -> list[Entry]:
-        """Only what the harness made, since the cache may have been pointed at a folder with other things in it."""
+        """List what can be evicted. It is only what the harness made, since the folder may hold other things too."""
         found = []
         for kind in EVICTABLE:
             for path in (self._cache.root / kind).glob("*"):
-                with suppress(OSError, ValueError):
-                    stat = path.stat()
-                    size = stat.st_size if _LOG.fullmatch(path.name) else stated_size(path)
-                    needs = (path / NEEDS).read_text().split() if (path / NEEDS).exists() else ()
-                    found.append(Entry(stat.st_mtime, size, f"{kind}/{path.name}", tuple(needs)))
+                with suppress(OSError):
+                    stat, name = path.stat(), f"{kind}/{path.name}"
+                    if _LOG.fullmatch(path.name):
+                        found.append(Entry(stat.st_mtime, stat.st_size, name))
+                    elif (path / SIZE).exists() or (path / MANIFEST).exists():
+                        found.append(Entry(stat.st_mtime, entry_size(path), name))
         return found
 
     def kept(self) -> dict[str, int]:
+        """Return the bytes of each kind that is evicted only on request."""
         return {kind: disk_use(self._cache.root / kind) for kind in KEPT}
 
     @contextmanager
@@ -89,7 +89,7 @@ class Budget:
                 self._reserved -= size
 
     def keep(self) -> None:
-        """Cheap unless the cache may have outgrown the budget, or the disk."""
+        """Evict if the cache has outgrown the budget or the disk. It is quick unless that may be so."""
         cache = self._cache
         with self._guard:  # held while deleting, so that no other thread counts on space that is not yet free
             grown = cache.grown
@@ -123,7 +123,7 @@ class Budget:
 
     @contextmanager
     def _evicting(self) -> Iterator[tuple[list[Entry], list[Entry]]]:
-        """All entries, and a list for those to evict. They vanish at once, and are deleted with the lock released."""
+        """Yield all entries, and a list for those to evict. They vanish at once, and are deleted outside the lock."""
         evicted: list[Entry] = []
         with self._cache.scratch() as trash, self._cache.locked("eviction"):
             yield self.entries(), evicted
@@ -132,7 +132,7 @@ class Budget:
                     (self._cache.root / entry.name).rename(trash / str(number))
 
     def _kept_lately(self) -> int:
-        """Measuring a Python or a Wine prefix takes longer than a quick cell, so it is done hourly or on a change."""
+        """Return the bytes of what is kept, measured hourly or on a change, since that takes longer than a cell."""
         tools = self._cache.root / "tools"
         state = digest(int(time.time() / 3600), {str(path): os.lstat(path).st_mtime for path in tools.glob("*")})
         measured, size = self._cache.load("kept.json", tuple[str, int]) or ("", 0)

@@ -1,9 +1,11 @@
 """The cache folder: its entries, and the locks and leases by which processes share it."""
 
 import os
+import re
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -13,6 +15,7 @@ import platformdirs
 
 from harness import files
 from harness.cancel import CancelToken
+from harness.environments import manifest
 from harness.errors import InputError
 from harness.spec import values
 
@@ -20,19 +23,32 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 T = TypeVar("T")
-SIZE, NEEDS = ".size", ".needs"  # in each entry: its bytes, as a line for each addition; and the entries that it links
-FOLDER_SIZE = 4096
+SIZE = ".size"  # in each entry: its bytes, as a line for each addition
+_FULL_CHECK_SECONDS = 120  # for how long after a check of all its files an entry is checked by its folders alone
+_SHORT_SCRATCH = re.compile(r"repro-[0-9a-f]{8}")
 
 
-def stated_size(entry: Path) -> int:
-    return sum(map(int, (entry / SIZE).read_bytes().split()))
+class Checked(msgspec.Struct, frozen=True):
+    """An entry that was found to be whole."""
+
+    identity: tuple[int, int]  # of its manifest; an entry that was made again has another
+    folders: manifest.Folders
+    when: float
+
+
+def entry_size(entry: Path) -> int:
+    """Return an entry's bytes as they were counted, or measure them if that note is lost."""
+    with suppress(OSError, ValueError):
+        if size := sum(map(int, (entry / SIZE).read_bytes().split())):
+            return size
+    return disk_use(entry)
 
 
 def disk_use(folder: Path) -> int:
-    """Bytes under a folder that may be changing."""
+    """Return the bytes under a folder, which may be changing."""
     total = 0
-    for parent, _, names in os.walk(folder):
-        total += FOLDER_SIZE
+    for parent, _, names in os.walk(manifest.long_path(folder)):
+        total += manifest.BLOCK
         for name in names:
             with suppress(OSError):
                 stat = os.lstat(os.path.join(parent, name))
@@ -41,18 +57,19 @@ def disk_use(folder: Path) -> int:
 
 
 def remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
+    """Delete a folder as far as that can be done."""
+    shutil.rmtree(manifest.long_path(folder), ignore_errors=True)
     if folder.exists():  # a script or an archive left folders that cannot be entered
         for parent, folders, _ in os.walk(folder):
             for name in folders:
                 if not os.path.islink(inner := os.path.join(parent, name)):
                     with suppress(OSError):
                         os.chmod(inner, 0o700)
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(manifest.long_path(folder), ignore_errors=True)
 
 
 class Cache:
-    """Safe to share between threads and processes, any of which may be killed at any moment."""
+    """The cache folder. Threads and processes may share it, and any of them may be killed at any moment."""
 
     def __init__(self, root: Path | None = None) -> None:
         self.root = (
@@ -64,11 +81,12 @@ class Cache:
             raise InputError(f"REPRO_CACHE_BUDGET: {error}") from None
         self._own: tuple[Path, BaseFileLock] | None = None
         self._starting = threading.Lock()
+        self._checked: dict[str, Checked] = {}
         self.cancel = CancelToken()  # of the command that opened it; waits and downloads end when it is cancelled
         self.grown = 0  # bytes that this process has added
 
     def load(self, name: str, kind: type[T]) -> T | None:
-        """A small value stored by `save`; None if it is absent or damaged."""
+        """Return a small value that `save` stored, or None if it is absent or damaged."""
         try:
             return msgspec.json.decode((self.root / name).read_bytes(), type=kind)
         except (OSError, msgspec.DecodeError):
@@ -89,7 +107,7 @@ class Cache:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A new folder on the cache's disk. If this process is killed, a later one removes it."""
+        """Yield a new folder on the cache's disk. If this process is killed, a later one removes it."""
         folder = self.own_folder() / os.urandom(4).hex()
         folder.mkdir()
         try:
@@ -97,26 +115,59 @@ class Cache:
         finally:
             remove(folder)
 
-    def entry(self, name: str, make: Callable[[Path], object], *, needs: Sequence[str] = ()) -> Path:
-        """The folder `kind/id`, which appears whole or not at all. Hold it with `using` first.
+    @contextmanager
+    def short_scratch(self) -> Iterator[Path]:
+        """Yield a new private folder with a short path, outside the cache. A socket's path may have only 104 bytes."""
+        import tempfile
 
-        `needs` are the entries that it has hardlinks to: their files are counted there, and it is evicted with them.
-        With those, `make` calls `count` for what is the entry's own, which spares a second walk over all the links.
+        parent = "/tmp" if os.name != "nt" and os.access("/tmp", os.W_OK) else tempfile.gettempdir()
+        folder = Path(parent, f"repro-{os.urandom(4).hex()}").resolve()
+        note = self.own_folder() / f"{folder.name}.outside"
+        folder.mkdir(0o700)
+        try:
+            note.write_bytes(os.fsencode(folder))
+            yield folder
+        finally:
+            remove(folder)
+            note.unlink(missing_ok=True)
+
+    def entry(self, name: str, make: Callable[[Path], object]) -> Path:
+        """Return the folder `kind/id`, which `make` fills if it is absent or damaged. Hold it with `using` first.
+
+        It appears whole or not at all, and nothing may write to it afterwards.
         """
         path = self.root / name
-        if not path.is_dir():
+        if not self.check(name):
             with self.locked(name):
-                if not path.is_dir():
+                if not self.check(name):
                     with self.scratch() as scratch:
                         (new := scratch / "new").mkdir()
                         make(new)
-                        if needs:
-                            (new / NEEDS).write_text("\n".join(needs))
-                        else:
-                            self.count(new, disk_use(new))
+                        folders, size = manifest.write(new)
+                        self.count(new, size)
                         path.parent.mkdir(exist_ok=True)
+                        with suppress(FileNotFoundError):
+                            path.rename(scratch / "damaged")
                         new.rename(path)
+                        self._note_checked(name, _identity(path), folders)
         return path
+
+    def check(self, name: str) -> Checked | None:
+        """Compare an entry with its manifest, and return None if it is absent or damaged.
+
+        An unpacked wheel has many files and is used by many cells, so for a while after this process has compared
+        them all, it is enough that no folder has changed.
+        """
+        path, known = self.root / name, self._checked.get(name)
+        try:
+            identity = _identity(path)
+        except OSError:
+            return None
+        recent = known and known.identity == identity and time.monotonic() - known.when < _FULL_CHECK_SECONDS
+        if known and recent and name.startswith("wheels/") and known.folders.are_unchanged(path):
+            return known
+        folders = manifest.verify(path)
+        return None if folders is None else self._note_checked(name, identity, folders)
 
     def count(self, entry: Path, size: int) -> None:
         """Note bytes that were added to an entry."""
@@ -142,7 +193,7 @@ class Cache:
             lease.unlink(missing_ok=True)
 
     def leased(self) -> set[str]:
-        """What any process is using. It cannot grow while the lock "eviction" is held."""
+        """Return the entries that any process is using. The set cannot grow while the lock "eviction" is held."""
         names: set[str] = set()
         for lease in (self.root / "running").glob("*/*.lease"):
             with suppress(OSError):
@@ -153,7 +204,7 @@ class Cache:
         return any(folder != self.own_folder() for folder in (self.root / "running").glob("*/"))
 
     def own_folder(self) -> Path:
-        """This process's scratch folders and leases. Its lock tells others that we are alive."""
+        """Return the folder of this process's scratch folders and leases. Its lock tells others that we are alive."""
         with self._starting:
             if not self._own:
                 folder = self.root / "running" / os.urandom(6).hex()
@@ -164,6 +215,7 @@ class Cache:
                     folder.mkdir()
                 self._own = folder, lock
                 for other in dead:
+                    _remove_short_scratch(other)
                     remove(other)
                     other.with_suffix(".lock").unlink(missing_ok=True)
             return self._own[0]
@@ -175,6 +227,13 @@ class Cache:
             lock.release()
             with suppress(OSError):
                 folder.with_suffix(".lock").unlink()
+
+    def _note_checked(self, name: str, identity: tuple[int, int], folders: manifest.Folders) -> Checked:
+        checked = self._checked[name] = Checked(identity, folders, time.monotonic())
+        for other, known in self._checked.copy().items():
+            if checked.when - known.when > _FULL_CHECK_SECONDS:
+                self._checked.pop(other, None)
+        return checked
 
     def _dead(self) -> list[Path]:
         dead = []
@@ -196,6 +255,19 @@ class Cache:
         from filelock import FileLock  # slow to import, and a run from stored results takes no lock
 
         return FileLock(path, thread_local=False)
+
+
+def _identity(entry: Path) -> tuple[int, int]:
+    stat = os.stat(entry / manifest.MANIFEST)
+    return stat.st_ino, stat.st_mtime_ns
+
+
+def _remove_short_scratch(owner: Path) -> None:
+    """Remove the folders that a killed process had outside the cache."""
+    for note in owner.glob("*.outside"):
+        with suppress(OSError):
+            if _SHORT_SCRATCH.fullmatch((folder := Path(os.fsdecode(note.read_bytes()))).name):
+                remove(folder)
 
 
 def _acquire(lock: "BaseFileLock", wait: float) -> bool:

@@ -2,18 +2,19 @@
 
 import io
 import os
-import shutil
-import zipfile
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
 from harness import files
-from harness.cancel import CancelToken
 from harness.environments.budget import Budget
 from harness.environments.cache import Cache
 from harness.environments.http import Http, NoRanges, RemoteFile, local_path
-from harness.environments.lock import Distribution
+from harness.environments.lock import Distribution, Pin
 from harness.environments.metadata import Metadata, parse_metadata, read_wheel
 from harness.environments.target import Interpreter
 from harness.errors import HarnessError, Uninstallable
@@ -21,36 +22,62 @@ from harness.errors import HarnessError, Uninstallable
 # Builds the sdist at this path into a wheel inside the folder, and returns the wheel.
 Build = Callable[[Distribution, Path, Interpreter, Path], Path]
 _WORTH_RANGES = 2**20
+_SIMILAR = 3  # how many other releases of a package are searched for equal files
 
 
 class Store:
-    """An unpacked wheel is `site/` for site-packages, and `scripts/` and `data/` if it has any."""
+    """The unpacked wheels. Each is `site/` for site-packages, and `scripts/` and `data/` if it has any."""
 
     def __init__(self, cache: Cache, budget: Budget, http: Http, build: Build) -> None:
         self._cache, self._budget, self._http, self._build = cache, budget, http, build
+        self._as_pinned: set[tuple[str, str, str]] = set()
 
     def name(self, file: Distribution, python: Interpreter) -> str:
-        """The cache entry. What an sdist builds into depends on the Python."""
-        return f"wheels/{file.id if file.is_wheel else files.digest(file.id, python.minor, python.target)}"
+        """Return the name of the file's cache entry. What an sdist builds into depends on the Python."""
+        id = file.id if file.is_wheel else files.digest(file.id, python.minor, python.target)
+        package = "source" if file.content and not file.is_wheel else re.split(r"-\d", file.filename)[0]
+        return f"wheels/{re.sub(r'[^a-z0-9]+', '_', package.lower())[:24]}-{id}"
 
     def unpacked(self, file: Distribution, python: Interpreter) -> Path:
-        def make(folder: Path) -> None:
-            with self.wheel(file, python) as wheel:
-                _unpack(wheel, file.filename, folder, self._budget, self._cache.cancel)
+        """Return the file's cache entry, fetching it if it is absent or damaged. Hold it with `cache.using` first."""
+        name = self.name(file, python)
 
-        return self._cache.entry(self.name(file, python), make)
+        def make(folder: Path) -> None:
+            from harness.environments.unpack import unpack
+
+            with self.wheel(file, python) as wheel:
+                similar = similar_wheels(self._cache.root / name)
+                unpack(wheel, file.filename, folder, similar, self._budget.room, self._cache.cancel)
+            if not any(folder.glob("site/*.dist-info/METADATA")):
+                raise Uninstallable(f"{file.filename} is not a valid wheel")
+
+        return self._cache.entry(name, make)
+
+    def require_as_pinned(self, pin: Pin, python: Interpreter) -> None:
+        """Raise Uninstallable unless the pin's unpacked wheel declares that package and version, and no other."""
+        file, name = pin.file, self.name(pin.file, python)
+        if (name, pin.name, pin.version) in self._as_pinned:
+            return
+        declared = [_name_and_version(path) for path in (self._cache.root / name).glob("site/*.dist-info/METADATA")]
+        own_source = file.content and not file.is_wheel and pin.local  # its version may hold the day of each build
+        (package, version), *others = declared or [("nothing", "")]
+        if others or package != canonicalize_name(pin.name) or not (own_source or _is_version(version, pin.version)):
+            found = " and ".join(sorted(f"{package} {version}" for package, version in declared))
+            raise Uninstallable(f"{file.filename} is not {pin.name} {pin.version}: it installs {ascii(found)[1:-1]}")
+        self._as_pinned.add((name, pin.name, pin.version))
 
     @contextmanager
     def wheel(self, file: Distribution, python: Interpreter) -> Iterator[Path]:
-        """Downloaded or built anew, and gone after the block."""
+        """Yield the wheel, downloaded or built anew. It is gone after the block."""
         with self._budget.room(file.size or 0), self._fetched(file) as path, self._cache.scratch() as scratch:
             yield path if file.is_wheel else self._build(file, path, python, scratch)
 
     def known_metadata(self, file: Distribution, python: Interpreter) -> Metadata | None:
+        """Return what the file declares, if that was read before."""
         return self._cache.load(f"metadata/{self.name(file, python)}.json", Metadata)
 
     def metadata(self, file: Distribution, python: Interpreter) -> Metadata:
-        """For an sdist, this builds it."""
+        """Return what the file declares. For an sdist, this builds it."""
         metadata = self.known_metadata(file, python)
         if metadata is None:
             metadata = self._peek(file) if file.is_wheel else None
@@ -62,7 +89,7 @@ class Store:
         return metadata
 
     def _peek(self, file: Distribution) -> Metadata | None:
-        """Without downloading the wheel, where that is cheaper."""
+        """Read a wheel's metadata without downloading it all, or return None where that would be no cheaper."""
         if path := local_path(file.url):
             return read_wheel(path, file.filename)
         if file.has_metadata:
@@ -76,30 +103,45 @@ class Store:
 
     @contextmanager
     def _fetched(self, file: Distribution) -> Iterator[Path]:
+        """Yield the file itself, once its hash or its cache entry has been checked."""
         with self._cache.scratch() as scratch:
             path = local_path(file.url) or scratch / file.filename
             if path.parent == scratch:
                 self._http.download(file.url, path)
+            elif path.parent.parent == self._cache.root / "files" and not self._is_kept_whole(file, path):
+                raise HarnessError(
+                    f"the cache's copy of {file.filename} is damaged; name its wheel, folder or commit again"
+                )
             if file.sha256 and files.sha256(path) != file.sha256:
                 raise HarnessError(f"the index failed: {file.filename} does not have the hash that is listed for it")
             yield path
 
+    def _is_kept_whole(self, file: Distribution, path: Path) -> bool:
+        if file.sha256:
+            return path.is_file() and files.sha256(path) == file.sha256
+        return self._cache.check(f"files/{path.parent.name}") is not None
 
-def _unpack(wheel: Path, filename: str, folder: Path, budget: Budget, cancel: CancelToken) -> None:
-    site = folder / "site"
+
+def similar_wheels(entry: Path) -> list[Path]:
+    """Return the most recently used entries of other releases of an entry's package, which share many of its files."""
+    package, used = entry.name.partition("-")[0] + "-", {}
+    with suppress(OSError):
+        for name in os.listdir(entry.parent):
+            if name.startswith(package) and name != entry.name:
+                with suppress(OSError):
+                    used[entry.parent / name] = os.stat(entry.parent / name).st_mtime
+    return sorted(used, key=lambda path: -used[path])[:_SIMILAR]
+
+
+def _name_and_version(metadata: Path) -> tuple[str, str]:
+    text = metadata.read_bytes().decode("utf-8-sig", "replace")
+    name, version = (re.search(rf"(?im)^{key}:[ \t]*(.*)", text) for key in ("Name", "Version"))
+    return canonicalize_name(name[1].strip() if name else ""), version[1].strip() if version else ""
+
+
+def _is_version(declared: str, pinned: str) -> bool:
+    """Return whether the versions are equal, or only the pinned one has a local part, which pip and uv accept too."""
     try:
-        with zipfile.ZipFile(wheel) as archive, budget.room(sum(each.file_size for each in archive.infolist())):
-            for member in archive.infolist():
-                cancel.check()
-                path = archive.extract(member, site)
-                if member.external_attr >> 16 & 0o100:
-                    os.chmod(path, 0o755)
-    except zipfile.BadZipFile as error:
-        raise HarnessError(f"the index failed: {filename} is damaged: {error}") from None
-    if not any(site.glob("*.dist-info/METADATA")):
-        raise Uninstallable(f"{filename} is not a valid wheel")
-    for data in [info.with_suffix(".data") for info in site.glob("*.dist-info")]:
-        for part in data.glob("*/"):
-            into = site if part.name in ("purelib", "platlib") else folder / part.name
-            shutil.copytree(part, into, copy_function=os.replace, dirs_exist_ok=True)
-        shutil.rmtree(data, ignore_errors=True)
+        return Version(declared) in (Version(pinned), Version(Version(pinned).public))
+    except InvalidVersion:
+        return declared == pinned

@@ -1,28 +1,34 @@
-"""An environment: unpacked wheels hardlinked into a venv."""
+"""An environment: a venv into which the store's unpacked wheels are mounted, linked or copied."""
 
-import configparser
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
-from harness.environments.cache import FOLDER_SIZE
-from harness.environments.target import Interpreter
+from harness.environments.manifest import long_path
+from harness.environments.target import HOST_OS, Interpreter
 
 _INSIDE = Path(__file__).parent.parent / "platforms" / "inside"
 OWN_MODULES = {f"_repro_{name}.py": _INSIDE / f"{name}.py" for name in ("note_compiled", "launch", "report_tests")}
 """The harness's modules that every environment gets, by their names there."""
 
+PlaceFolder = Callable[[Path, Path], bool]
+"""Makes a folder of the store appear whole at a path in an environment, or returns False to have it linked instead."""
+
 
 class Environment(msgspec.Struct, frozen=True):
+    """A venv that is ready for trials."""
+
     root: Path
     python: Interpreter
-    wheels: tuple[Path, ...] = ()  # the store's folders that it is linked from
+    wheels: tuple[Path, ...] = ()  # the store's folders that it is made from
     in_place: tuple[str, ...] = ()  # for the caller's own environment, which cannot be moved: its import path
+    mounts: tuple[tuple[str, Path], ...] = ()  # its empty folders, by relative path, and what a platform mounts on each
 
     @property
     def site_packages(self) -> Path:
@@ -37,8 +43,13 @@ class Environment(msgspec.Struct, frozen=True):
         return self.python.in_venv(self.root)
 
 
+def bytecode_tag(python: Interpreter) -> str:
+    """Return what this Python's bytecode has in its file names."""
+    return f"cpython-{python.minor.replace('.', '')}"
+
+
 def create_posix_venv(python: Interpreter, root: Path) -> None:
-    """All that `python -m venv --without-pip` makes that matters, without starting a process."""
+    """Make what matters of `python -m venv --without-pip`, without starting a process."""
     python.scripts(root).mkdir()
     for name in ("python", "python3", f"python{python.minor}"):
         (python.scripts(root) / name).symlink_to(python.executable)
@@ -49,67 +60,81 @@ def create_posix_venv(python: Interpreter, root: Path) -> None:
     )
 
 
-def fill(root: Path, python: Interpreter, wheels: Sequence[Path], *, copy: bool) -> int:
-    """Install the wheels, and return about how many bytes that took besides links.
+def install(root: Path, python: Interpreter, wheels: Sequence[Path], place: PlaceFolder, *, copy: bool) -> None:
+    """Install unpacked wheels into an empty venv. Where two have the same file, the first keeps it.
 
-    `copy` is for platforms on which a script could write through a link to the store.
+    A folder that only one wheel has is offered to `place`. Other files are hardlinked, or copied with `copy`, which is
+    for platforms on which a script could write through a link to the store.
     """
-    site, bytecode = python.site_packages(root), f".cpython-{python.minor.replace('.', '')}.pyc"
+    site, bytecode = python.site_packages(root), f".{bytecode_tag(python)}.pyc"
+
+    def merge(sources: Sequence[str], into: str, *, may_place: bool) -> None:
+        by_name: dict[str, list[os.DirEntry[str]]] = {}
+        for source in sources:
+            with os.scandir(long_path(source)) as entries:
+                for entry in entries:
+                    by_name.setdefault(entry.name if HOST_OS == "linux" else entry.name.casefold(), []).append(entry)
+        for first, *others in by_name.values():
+            target = f"{into}{os.sep}{first.name}"
+            if first.is_dir():
+                folders = [each.path for each in (first, *others) if each.is_dir()]
+                offered = may_place and len(folders) == 1 and first.name != "__pycache__"
+                if not (offered and place(Path(first.path), Path(target))):
+                    with suppress(FileExistsError):
+                        os.mkdir(target)
+                    merge(folders, target, may_place=may_place and not offered)
+            elif not into.endswith("__pycache__") or first.name.endswith(bytecode):
+                link_file(first.path, target, copy)
+
     site.mkdir(parents=True, exist_ok=True)
-    size = 0
-    for wheel in wheels:
-        size += _link(str(wheel / "site"), str(site), bytecode, copy)
-        if (wheel / "data").is_dir():
-            size += _link(str(wheel / "data"), str(root), bytecode, copy)
-        size += _write_scripts(wheel, python.scripts(root), python)
     for name, source in OWN_MODULES.items():
-        shutil.copyfile(source, site / name)
+        (site / name).write_bytes(_read(source))
     (site / "_repro_note_compiled.pth").write_text("import _repro_note_compiled\n")
-    return size
+    merge([f"{wheel}{os.sep}site" for wheel in wheels], long_path(site), may_place=True)
+    data = [path for wheel in wheels if os.path.isdir(path := f"{wheel}{os.sep}data")]
+    merge(data, long_path(root), may_place=False)
+    scripts = python.scripts(root)
+    for wheel in wheels:
+        for name, content in _scripts(wheel, python.target.os == "windows").items():
+            with suppress(FileExistsError), open(scripts / name, "xb", opener=_open_as_program) as file:
+                file.write(content)
 
 
-def _link(source: str, into: str, bytecode: str, copy: bool) -> int:
-    """Where two wheels have the same file, the first keeps it."""
-    size, in_pycache = 0, source.endswith("__pycache__")
-    with suppress(FileExistsError):
-        os.mkdir(into)
-        size += FOLDER_SIZE
-    with os.scandir(source) as entries:
-        for entry in entries:
-            target = f"{into}{os.sep}{entry.name}"
-            if entry.is_dir(follow_symlinks=False):
-                size += _link(entry.path, target, bytecode, copy)
-            elif not in_pycache or entry.name.endswith(bytecode):
-                size += link_file(entry.path, target, copy)
-    return size
-
-
-def link_file(source: str, target: str, copy: bool) -> int:
-    """Returns the bytes that were copied."""
+def link_file(source: str, target: str, copy: bool) -> None:
+    """Hardlink or copy a file, unless `target` exists."""
     try:
         if not copy:
             os.link(source, target)
-            return 0
+            return
     except FileExistsError:
-        return 0
+        return
     except OSError:  # a file system without hardlinks, or a file with too many
         pass
-    if os.path.lexists(target):
-        return 0
-    shutil.copy2(source, target)  # keeps the time, by which bytecode is matched to its source
-    return os.path.getsize(target)
+    if not os.path.lexists(target):
+        shutil.copy2(source, target)  # keeps the time, by which bytecode is matched to its source
 
 
-def _write_scripts(wheel: Path, folder: Path, python: Interpreter) -> int:
-    """They find Python on PATH, where the environment comes first, so they work wherever it is mounted."""
-    from installer.scripts import Script
+def _open_as_program(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o755)
 
-    windows = python.target.os == "windows"
+
+@lru_cache
+def _read(path: Path) -> bytes:
+    return path.read_bytes()
+
+
+@lru_cache(512)
+def _scripts(wheel: Path, windows: bool) -> Mapping[str, bytes]:
+    """Return a wheel's programs by name. They find Python on PATH, so they work wherever the venv is mounted."""
     scripts = {}
     for path in (wheel / "scripts").glob("*"):
         if path.is_file():
             scripts[path.name] = re.sub(rb"\A#!pythonw?\b.*", b"#!/usr/bin/env python", path.read_bytes())
     for path in (wheel / "site").glob("*.dist-info/entry_points.txt"):
+        import configparser
+
+        from installer.scripts import Script
+
         entry_points = configparser.RawConfigParser(delimiters=("=",), strict=False, allow_no_value=True)
         entry_points.optionxform = str  # type: ignore[assignment, method-assign]
         entry_points.read_string(re.sub(r"(?m)^\s+", "", path.read_text("utf-8", "replace")))
@@ -123,8 +148,4 @@ def _write_scripts(wheel: Path, folder: Path, python: Interpreter) -> int:
                     filename, data = script.generate("python", "posix")
                     data = data.replace(b"#!python", b"#!/usr/bin/env python", 1)
                 scripts[filename] = data
-    for name, data in scripts.items():
-        if not os.path.lexists(folder / name):
-            (folder / name).write_bytes(data)
-            (folder / name).chmod(0o755)
-    return sum(map(len, scripts.values()))
+    return scripts

@@ -22,6 +22,8 @@ class Caller(Native):
         self._folder = folder
 
     def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
+        if not trial.site:  # the harness's own work, whose outcome must not depend on the caller's variables
+            return super().run(trial)
         environment = trial.environment
         with self._cache.scratch() as scratch:
             stage = Stage(scratch, trial)

@@ -55,7 +55,7 @@ def fitting_releases(gpu: Gpu) -> tuple[str, ...]:
 class Cuda:
     def __init__(self, cache: Cache, base: TakesGpus, gpus: Sequence[Gpu]) -> None:
         self._cache, self._base, self._gpus = cache, base, gpus
-        self._proven: set[tuple[Path, tuple[Gpu, ...], tuple[tuple[str, str], ...]]] = set()
+        self._proven: set[tuple[tuple[Path, ...], str, tuple[Gpu, ...], tuple[tuple[str, str], ...]]] = set()
         card = gpus[0]
         self.isolated, self.constraints = base.isolated, fitting_releases(card)
         self.fingerprint: Mapping[str, str] = {
@@ -77,7 +77,13 @@ class Cuda:
         if trial.limits.gpus > len(self._gpus):
             raise Unavailable(f"it needs {trial.limits.gpus} GPUs, and this machine has {len(self._gpus)}")
         with self._taken(trial.limits.gpus) as gpus:
-            proof = trial.environment.root, gpus, tuple(trial.env.items())
+            environment = trial.environment
+            proof = (
+                environment.wheels or (environment.root,),
+                environment.python.executable,
+                gpus,
+                tuple(trial.env.items()),
+            )
             if not trial.interactive and proof not in self._proven:
                 self._prove(trial, gpus)
                 self._proven.add(proof)

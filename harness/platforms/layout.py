@@ -14,7 +14,7 @@ class Layout(msgspec.Struct, frozen=True):
 
     @property
     def python(self) -> PurePath:
-        """The prefix of a Python that was fetched for this system."""
+        """Return the prefix of a Python that was fetched for this system."""
         return self.root / "python"
 
     @property
@@ -34,10 +34,17 @@ class Layout(msgspec.Struct, frozen=True):
         return self.root / "inside"
 
     def readable(self, stage: Stage) -> dict[PurePath, Path]:
+        """Return the folders that a trial can only read: where it finds each, and where that is on the host."""
         environment = stage.trial.environment
-        return {self.python: Path(environment.python.prefix), self.venv: environment.root, self.inside: INSIDE}
+        packages = {self.venv / path: folder for path, folder in environment.mounts}
+        return {
+            self.python: Path(environment.python.prefix),
+            self.venv: environment.root,
+            self.inside: INSIDE,
+        } | packages
 
     def writable(self, stage: Stage) -> dict[PurePath, Path]:
+        """Return the folders that a trial can write to, in the same way."""
         return {self.work: stage.work, self.home: stage.home, self.tmp: stage.tmp, self.report: stage.report}
 
 

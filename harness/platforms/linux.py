@@ -43,6 +43,7 @@ class Linux:
                 readable={
                     **{path: path for path in (prefix, *environment.in_place, *driver)},
                     str(venv): environment.root,
+                    **{f"{venv}/{path}": folder for path, folder in environment.mounts},
                     str(_LAUNCHER): INSIDE / "launch.py",
                 },
                 writable={str(inside): host for inside, host in POSIX.writable(stage).items()},

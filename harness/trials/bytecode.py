@@ -1,98 +1,180 @@
 """Bytecode for the modules that a trial imported, made once and shared by all environments with those wheels.
 
-A trial cannot write its own, and what it wrote could not be trusted. So a second trial compiles them, in which
-nothing of the script or its packages runs. What a repro imported on one release is compiled ahead on the next,
-since a script that starts several processes would otherwise compile each module in every one of them.
+A trial cannot write its own into the store, and what it wrote could not be trusted. So a second trial compiles the
+store's sources, with none of the caller's variables, and nothing of the script or its packages runs in it. What a repro
+imported on one release is compiled ahead on the next, since a script that starts several processes would otherwise
+compile each module in every one of them.
 """
 
+import filecmp
 import os
+import threading
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
 
 from harness.environments.cache import Cache
-from harness.environments.venv import Environment, link_file
+from harness.environments.manifest import BLOCK, is_trusted, long_path, mark_as_trusted, native
+from harness.environments.store import similar_wheels
+from harness.environments.venv import Environment, bytecode_tag, link_file
 from harness.files import digest
 from harness.platforms.base import Limits, Platform, Trial
 from harness.platforms.stage import INSIDE
 
-_HALF_A_BLOCK = 2048
+_BATCH = 200  # modules to a trial, so that two cells which need the same ones share the work
+_compiling: dict[str, threading.Event] = {}  # by the bytecode's path in the store; set when that work has ended
 
 
-def note_imports(repro: str, modules: Iterable[str], cache: Cache) -> None:
-    """Only a hint, so two cells that note at once may lose some of each other's."""
-    cache.save(_imports(repro), sorted({*modules, *(cache.load(_imports(repro), list[str]) or ())}))
+class _Module(msgspec.Struct, frozen=True):
+    """A module of an unpacked wheel. There are thousands, so its paths are plain strings."""
+
+    wheel: Path
+    site: str  # the wheel's folder for site-packages, with a separator at its end
+    source: str  # relative to site-packages
+    bytecode: str
+
+    @property
+    def stored(self) -> str:
+        return self.site + self.bytecode
+
+    @property
+    def refusal(self) -> str:
+        """Return the path of the empty file which says that the module must not have bytecode."""
+        return self.stored.removesuffix("pyc") + "never"
+
+    def is_settled(self) -> bool:
+        return os.path.exists(self.stored) or os.path.exists(self.refusal)
 
 
-def compile_ahead(repro: str, environment: Environment, platform: Platform, cache: Cache) -> None:
-    site, tag = environment.site_packages, _tag(environment)
-    modules = []
-    for module in cache.load(_imports(repro), list[str]) or ():
-        folder, _, name = module.rpartition("/")  # thousands of them, so without pathlib
-        if not os.path.exists(f"{site}/{folder}/__pycache__/{name[:-3]}.{tag}.pyc"):
-            modules.append(module)
-    if modules:
-        share_bytecode(modules, environment, platform, cache)
+def note_imports(kind: str, modules: Iterable[str], cache: Cache) -> None:
+    """Remember that trials of this kind import these modules. It is a hint, so a race may lose some."""
+    known = set(cache.load(_imports(kind), list[str]) or ())
+    if not known.issuperset(modules := set(modules)):
+        cache.save(_imports(kind), sorted(known | modules))
 
 
-def _imports(repro: str) -> str:
-    return f"imports/{digest(repro)}.json"
-
-
-def _tag(environment: Environment) -> str:
-    return f"cpython-{environment.python.minor.replace('.', '')}"
+def compile_ahead(kind: str, environment: Environment, platform: Platform, cache: Cache) -> None:
+    """Give the environment bytecode for what earlier trials of this kind imported."""
+    share_bytecode(cache.load(_imports(kind), list[str]) or (), environment, platform, cache)
 
 
 def share_bytecode(modules: Iterable[str], environment: Environment, platform: Platform, cache: Cache) -> None:
-    tag = _tag(environment)
-    owners: dict[str, list[Path]] = {}
-    for wheel in environment.wheels:
-        for top in os.listdir(wheel / "site"):
-            owners.setdefault(top, []).append(wheel / "site")
-    wanted: list[tuple[str, Path, Path]] = []  # the module, its bytecode in the store, and in the environment
+    """Give the store and the environment bytecode for these modules, which are paths within site-packages."""
+    site = long_path(environment.site_packages) + os.sep
+    mounted = tuple(f"{environment.root / path}{os.sep}".removeprefix(site) for path, _ in environment.mounts)
+    lacking = _without_bytecode(modules, environment, mounted)
+    if missing := [module for module in lacking if not module.is_settled()]:
+        _compile_once(_link_from_similar(missing), environment, platform, cache)
+    for module in lacking:
+        if not module.source.startswith(mounted) and os.path.exists(module.stored):
+            with suppress(OSError):  # a trial that can write there may have left anything
+                os.makedirs(os.path.dirname(site + module.bytecode), exist_ok=True)
+                link_file(module.stored, site + module.bytecode, copy=not platform.isolated)
+
+
+def _imports(kind: str) -> str:
+    return f"imports/{digest(kind)}.json"
+
+
+def _without_bytecode(modules: Iterable[str], environment: Environment, mounted: tuple[str, ...]) -> list[_Module]:
+    """Return those of the modules that the environment has no trusted bytecode for, each in the wheel that gave it."""
+    own, ending = long_path(environment.site_packages) + os.sep, f".{bytecode_tag(environment.python)}.pyc"
+    owners: dict[str, list[tuple[Path, str]]] = {}
+    for wheel in environment.wheels if modules else ():
+        site = long_path(wheel / "site") + os.sep
+        for top in os.listdir(site):
+            owners.setdefault(top, []).append((wheel, site))
+    listings: dict[str, set[str]] = {}
+
+    def has(folder: str, name: str) -> bool:
+        if folder not in listings:
+            listings[folder] = set()
+            with suppress(OSError):
+                listings[folder] = set(os.listdir(folder))
+        return name in listings[folder]
+
+    lacking = []
     for module in modules:
-        path = PurePosixPath(module)
-        site = next((each for each in owners.get(path.parts[0], ()) if (each / module).is_file()), None)
-        if site and ".." not in path.parts:
-            bytecode = path.parent / "__pycache__" / f"{path.stem}.{tag}.pyc"
-            if not (site / bytecode).with_suffix(".never").exists():
-                wanted.append((module, site / bytecode, environment.site_packages / bytecode))
-    if missing := [(module, stored) for module, stored, _ in wanted if not stored.exists()]:
-        _compile(missing, environment, platform, cache)
-    for _, stored, own in wanted:
-        if stored.exists():
-            own.parent.mkdir(exist_ok=True)
-            link_file(str(stored), str(own), copy=not platform.isolated)
+        source = native(module)
+        folder, separator, name = source.rpartition(os.sep)
+        pycache, compiled = f"{folder}{separator}__pycache__", name.removesuffix(".py") + ending
+        # Where a trial can write, the bytecode in its environment may be its own, so the store's is looked for first.
+        for wheel, site in owners.get(module.partition("/")[0], ()) if ".." not in module else ():
+            if has(site + pycache, compiled) and (source.startswith(mounted) or has(own + pycache, compiled)):
+                break
+            if has(site + folder, name):
+                lacking.append(_Module(wheel, site, source, f"{pycache}{os.sep}{compiled}"))
+                break
+    return lacking
 
 
-def _compile(missing: list[tuple[str, Path]], environment: Environment, platform: Platform, cache: Cache) -> None:
-    with cache.scratch() as folder:
-        (folder / "modules.txt").write_text("\n".join(module for module, _ in missing), "utf-8")
-        argv = ("compile_modules.py", environment.site_packages.relative_to(environment.root).as_posix())
-        script = (INSIDE / "compile_modules.py").read_text("utf-8")
+def _link_from_similar(modules: Sequence[_Module]) -> list[_Module]:
+    """Link the bytecode of equal sources in other releases of each package. Returns the modules that are left."""
+    wheels = {module.wheel for module in modules}
+    similar = {wheel: [long_path(each / "site") + os.sep for each in similar_wheels(wheel)] for wheel in wheels}
+    return [module for module in modules if not any(_link_from(site, module) for site in similar[module.wheel])]
+
+
+def _link_from(site: str, module: _Module) -> bool:
+    with suppress(OSError):
+        compiled = os.stat(site + module.bytecode)
+        ours, theirs = module.site + module.source, site + module.source
         if (
-            platform.run(
-                Trial(
-                    environment,
-                    argv,
-                    script,
-                    limits=Limits(timeout=600),
-                    folder=folder,
-                    site=False,
-                    cancel=cache.cancel,
-                )
-            ).exit
-            != 0
+            is_trusted(compiled.st_size, compiled.st_mtime_ns)
+            and os.stat(ours).st_mtime_ns == os.stat(theirs).st_mtime_ns
+            and (os.path.samefile(ours, theirs) or filecmp.cmp(ours, theirs, shallow=False))
         ):
+            os.makedirs(os.path.dirname(module.stored), exist_ok=True)
+            os.link(site + module.bytecode, module.stored)
+            return True
+    return False
+
+
+def _compile_once(modules: Sequence[_Module], environment: Environment, platform: Platform, cache: Cache) -> None:
+    """Compile those that no other thread is compiling, and then wait for the rest."""
+    others = set()
+    for start in range(0, len(modules), _BATCH):
+        done = threading.Event()
+        claims = {module: _compiling.setdefault(module.stored, done) for module in modules[start : start + _BATCH]}
+        others |= set(claims.values())
+        claimed = [module for module, claim in claims.items() if claim is done]
+        try:
+            if batch := [module for module in claimed if not module.is_settled()]:
+                _compile(batch, environment, platform, cache)
+        finally:
+            for module in claimed:
+                del _compiling[module.stored]
+            done.set()
+    for other in others:
+        other.wait()
+
+
+def _compile(modules: Sequence[_Module], environment: Environment, platform: Platform, cache: Cache) -> None:
+    with cache.scratch() as folder:
+        (folder / "modules.txt").write_bytes(os.fsencode("\n".join(module.source for module in modules)))
+        for number, module in enumerate(modules):
+            link_file(module.site + module.source, f"{folder}{os.sep}{number}.py", copy=True)
+        script, bare = (
+            (INSIDE / "compile_modules.py").read_text("utf-8"),
+            msgspec.structs.replace(environment, mounts=()),
+        )
+        limits = Limits(timeout=600)
+        trial = Trial(
+            bare, ("compile_modules.py",), script, limits=limits, folder=folder, site=False, cancel=cache.cancel
+        )
+        if platform.run(trial).exit != 0:
             return
         added: Counter[Path] = Counter()
-        for number, (_, stored) in enumerate(missing):
-            stored.parent.mkdir(exist_ok=True)
-            if (folder / f"{number}.pyc").exists():
-                wheel = next(each for each in stored.parents if each in environment.wheels)
-                added[wheel] += (folder / f"{number}.pyc").stat().st_size + _HALF_A_BLOCK
-                (folder / f"{number}.pyc").replace(stored)
-            else:
-                stored.with_suffix(".never").touch()
+        for number, module in enumerate(modules):
+            made = folder / f"{number}.pyc"
+            target = module.stored if made.exists() else module.refusal
+            made.touch()
+            mark_as_trusted(made)
+            added[module.wheel] += made.stat().st_size + BLOCK // 2
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            os.replace(made, target)
         for wheel, size in added.items():
             cache.count(wheel, size)

@@ -31,13 +31,6 @@ def test_the_oldest_that_nobody_holds_go_first_and_no_more_than_needed():
     assert choose([old], 0, ()) == []
 
 
-def test_a_wheel_takes_the_environments_that_link_it_along():
-    wheel, other = Entry(1, 100, "wheels/a"), Entry(2, 100, "wheels/b")
-    environment = Entry(3, 1, "environments/e", (wheel.name,))
-    assert choose([wheel, other, environment], 50, ()) == [environment, wheel]
-    assert choose([wheel, other, environment], 50, {environment.name}) == [other]
-
-
 def test_room_is_made_before_it_is_needed(cache):
     for at, name in enumerate("abc"):
         add(cache, f"wheels/{name}", at)
