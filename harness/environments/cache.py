@@ -155,7 +155,7 @@ class Cache:
     def check(self, name: str) -> Checked | None:
         """Compare an entry with its manifest, and return None if it is absent or damaged.
 
-        An unpacked wheel has many files and is used by many cells, so for a while after this process has compared
+        Wheels and tools have many files and are used by many cells, so for a while after this process has compared
         them all, it is enough that no folder has changed.
         """
         path, known = self.root / name, self._checked.get(name)
@@ -164,7 +164,7 @@ class Cache:
         except OSError:
             return None
         recent = known and known.identity == identity and time.monotonic() - known.when < _FULL_CHECK_SECONDS
-        if known and recent and name.startswith("wheels/") and known.folders.are_unchanged(path):
+        if known and recent and name.startswith(("wheels/", "tools/")) and known.folders.are_unchanged(path):
             return known
         folders = manifest.verify(path)
         return None if folders is None else self._note_checked(name, identity, folders)

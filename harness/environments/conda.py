@@ -1,12 +1,12 @@
 """Programs from conda-forge, for machines that lack them and for systems other than the host's."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
 import msgspec
 
+from harness.environments import tools
 from harness.environments.cache import Cache, remove
 from harness.environments.target import Target
 from harness.errors import HarnessError, Unavailable
@@ -26,7 +26,7 @@ class Guest(msgspec.Struct, frozen=True):
 
     @property
     def system(self) -> tuple[str, str]:
-        """As a virtual package. conda-forge builds against these two glibcs, so images can share a prefix."""
+        """Return the system as a virtual package. conda-forge builds for two glibcs, so images can share a prefix."""
         if self.target.os == "windows":
             return "__win", "10"
         return "__glibc", "2.28" if int(self.target.libc.split(".")[1]) >= 28 else "2.17"
@@ -39,19 +39,20 @@ def install(
     guest: Guest | None = None,
     finish: Callable[[Path], object] | None = None,
 ) -> Path:
-    """The prefix `tools/NAME` in the cache, installed for the guest or else the host, unless it is there already."""
+    """Return the prefix `tools/NAME` of the cache, installing it for the guest or the host unless it is there whole."""
     name = f"{name}-{guest.subdir}-{guest.system[1]}" if guest else name
     prefix = cache.root / "tools" / name
-    done = prefix / ".complete"  # a prefix cannot be moved, so it is marked when whole
-    if not done.exists():
+    if not tools.is_whole(cache, prefix):
         with cache.locked(f"tools/{name}"):
-            if not done.exists():
+            if not tools.is_whole(cache, prefix):
+                import asyncio
+
                 remove(prefix)
                 with cache.scratch() as scratch:
                     asyncio.run(_install(specs, guest, prefix, scratch))
                 if finish:
                     finish(prefix)
-                done.touch()
+                tools.mark_whole(prefix)
     return prefix
 
 

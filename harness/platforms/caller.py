@@ -10,6 +10,7 @@ from harness.platforms import reaper
 from harness.platforms.base import Observation, Trial
 from harness.platforms.gpus import Gpu
 from harness.platforms.native import Native
+from harness.platforms.programs import python_variables
 from harness.platforms.stage import INSIDE, Stage
 from harness.platforms.watch import watch
 
@@ -17,6 +18,8 @@ _NOT_INHERITED = ("PYTHONHOME", "PYTEST_CURRENT_TEST")
 
 
 class Caller(Native):
+    """The platform that runs a command as the caller would, but with the trial's environment."""
+
     def __init__(self, cache: Cache, pythons: Pythons, folder: Path) -> None:
         super().__init__(cache, pythons)
         self._folder = folder
@@ -37,6 +40,7 @@ class Caller(Native):
                 **reaper.mark(self._cache.own_folder(), scratch),
                 **stage.report_variables(stage.report, os.environ),
             }
+            variables = python_variables(environment.python, variables)
             command = stage.command(environment.executable, INSIDE / "launch.py")
             watched = watch(command, stage, variables, lambda: reaper.marked(str(scratch)))
             return stage.observe(watched, {str(environment.root): "<environment>"})

@@ -27,6 +27,8 @@ _COMPILE = (
 
 
 class GuestPythons:
+    """The Pythons of one guest system, from conda-forge."""
+
     def __init__(self, cache: Cache, target: Target, execute: Execute) -> None:
         self._cache, self._target, self._execute = cache, target, execute
         self._windows = target.os == "windows"
@@ -34,14 +36,19 @@ class GuestPythons:
         self._program = "python.exe" if self._windows else "bin/python3"
         self.executable = str(self.layout.python / self._program)
         self._missing: dict[str, Unavailable] = {}
+        self._found: dict[str, Interpreter] = {}
 
     def get(self, version: str) -> Interpreter:
+        """Return the guest's Python, fetching it unless the cache has it whole. Raises Unavailable."""
+
         def finish(prefix: Path) -> None:
             log.info("fetched Python %s for %s", version, self._target.libc or self._target.os)
             self._execute([self.executable, "-I", "-c", _COMPILE], {self.layout.python: prefix})
 
         if version in self._missing:
             raise self._missing[version]
+        if version in self._found:
+            return self._found[version]
         guest = conda.Guest(self._target, self.layout.python)
         try:
             prefix = conda.install(self._cache, f"python-{version}", [conda_spec(version)], guest, finish)
@@ -49,10 +56,11 @@ class GuestPythons:
             self._missing[version] = error
             raise
         exact = next(prefix.glob("conda-meta/python-3*.json")).name.split("-")[1]
-        return Interpreter(exact, str(prefix / self._program), str(prefix), self._target)
+        self._found[version] = Interpreter(exact, str(prefix / self._program), str(prefix), self._target)
+        return self._found[version]
 
     def create_venv(self, python: Interpreter, root: Path) -> None:
-        """On Windows the interpreter makes it, since what its python.exe does there is the cause of some bugs."""
+        """Make an empty venv. On Windows the interpreter does, since its python.exe there is the cause of some bugs."""
         if self._windows:
             command = [self.executable, "-I", "-m", "venv", "--without-pip", str(self.layout.venv)]
             self._execute(command, {self.layout.python: Path(python.prefix), self.layout.venv: root})

@@ -16,6 +16,7 @@ from harness.errors import HarnessError, Unavailable
 from harness.platforms import windows
 from harness.platforms.base import Limits, Observation, Trial
 from harness.platforms.container import attach_terminal, run_to_end, watch_container
+from harness.platforms.disk import DiskWatch
 from harness.platforms.engine import Engine
 from harness.platforms.gpus import Gpu
 from harness.platforms.guest import GuestPythons
@@ -27,11 +28,13 @@ _ONE_PIPE = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sh")  # keeps output and errors
 
 
 class Image:
+    """The platform that runs each trial in a new container of one image."""
+
     isolated = True
     constraints: tuple[str, ...] = ()
 
     def __init__(self, cache: Cache, engine: Engine, image: Mapping[str, Any]) -> None:
-        """`image` is as the engine describes it."""
+        """Take `image` as the engine describes it."""
         self._cache, self._engine, self._id = cache, engine, str(image["Id"])
         self._windows = image["Os"] == "windows"
         arch = {"amd64": "x86_64", "arm64": "aarch64"}.get(image["Architecture"], image["Architecture"])
@@ -53,6 +56,7 @@ class Image:
             raise Unavailable("a Windows container cannot limit the address space; the platform windows can")
         with self._cache.scratch() as scratch:
             stage = Stage(scratch, trial)
+            disk = DiskWatch(stage)
             if self._windows:
                 command = stage.command(at.venv / "Scripts/python.exe", at.inside / "launch.py")
                 variables = windows.variables(stage, at.python, at.venv, at.home, at.tmp, at.report, r"C:\Windows")
@@ -79,12 +83,13 @@ class Image:
                 ) as container,
             ):
                 watched = (attach_terminal if trial.interactive else watch_container)(self._engine, container, stage)
+            disk.finish(watched.output)
             seen = stage.observe(watched, {})
             return windows.with_signal(seen) if self._windows else seen
 
     @contextmanager
     def _user(self, stage: Stage) -> Iterator[str]:
-        """The caller, so that what a trial writes can be removed; but never the host's root."""
+        """Yield the container's user: the caller, so that what a trial writes can be removed, but never root."""
         if self._windows or self._engine.rootless or self._caller() != "0:0":
             yield self._caller()
             return
@@ -96,7 +101,7 @@ class Image:
             _give([stage.work], 0)
 
     def _caller(self) -> str:
-        """As a container knows the caller. A rootless engine calls them root."""
+        """Return the caller as a container knows them. A rootless engine calls them root."""
         if sys.platform == "win32":
             return "ContainerUser"
         else:  # noqa: RET505 - for mypy
@@ -121,7 +126,7 @@ class Image:
 
 
 def host_config(info: Mapping[str, Any], limits: Limits, gpus: Sequence[Gpu]) -> dict[str, Any]:
-    """The engine's limits lie above the trial's, so that the watcher stops it first and can say why."""
+    """Return a container's settings. Its limits lie above the trial's, so that the watcher can say why it stopped."""
     config: dict[str, Any] = {}
     memory = limits.memory * 5 // 4 + 2**26
     if info["OSType"] == "windows":

@@ -11,12 +11,15 @@ from harness.platforms.base import Observation, Trial
 from harness.platforms.bubblewrap import Bubblewrap
 from harness.platforms.gpus import Gpu, device_files, driver_folders, gpu_variables
 from harness.platforms.layout import POSIX, POSIX_PATH
+from harness.platforms.programs import python_variables
 from harness.platforms.stage import INSIDE, Stage
 
 _LAUNCHER = POSIX.root / "launch.py"
 
 
 class Linux:
+    """The platform that runs each trial under bubblewrap."""
+
     isolated = True
     constraints: tuple[str, ...] = ()
 
@@ -54,7 +57,7 @@ class Linux:
                 ),
             )
             variables = stage.variables(venv, POSIX.home, POSIX.tmp, POSIX.report, f"{venv}/bin:{POSIX_PATH}")
-            variables |= gpu_variables(gpus)
+            variables = python_variables(environment.python, variables) | gpu_variables(gpus)
             # Set inside, so that a repro's LD_PRELOAD cannot act on bubblewrap itself.
             inside = [word for pair in variables.items() for word in ("--setenv", *pair)]
             watched = watch([*sandbox, *inside, *stage.command(venv / "bin/python3", _LAUNCHER)], stage, {})

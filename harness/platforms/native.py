@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from harness.environments.cache import Cache
@@ -15,11 +15,14 @@ from harness.errors import HarnessError
 from harness.platforms import reaper, windows
 from harness.platforms.base import Observation, Trial
 from harness.platforms.gpus import Gpu, gpu_variables
+from harness.platforms.programs import python_variables
 from harness.platforms.stage import INSIDE, Stage, Watched
 from harness.platforms.watch import watch
 
 
 class Native:
+    """The platform that runs trials directly on the host."""
+
     isolated = False
     constraints: tuple[str, ...] = ()
 
@@ -38,12 +41,16 @@ class Native:
 
     def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
         environment = trial.environment
-        with self._cache.scratch() as scratch:
+        # Ray and others make sockets deep in the temporary folder. Windows has no such limit, nor a shorter place.
+        short = nullcontext() if HOST_OS == "windows" else self._cache.short_scratch()
+        with self._cache.scratch() as scratch, short as tmp:
             stage = Stage(scratch, trial)
+            stage.tmp = tmp or stage.tmp
             watched = self._watch(stage, stage.command(environment.executable, INSIDE / "launch.py"), gpus)
             hidden = {
                 **dict.fromkeys(environment.in_place, "<path>"),
                 str(scratch): "/repro",
+                str(stage.tmp): "/repro/tmp",
                 str(environment.root): "/repro/env",
                 str(INSIDE): "/repro",
                 str(stage.work): "/repro/work",
@@ -73,5 +80,6 @@ class Native:
             environment = stage.trial.environment
             path = f"{environment.scripts}:{os.defpath}"
             variables = stage.variables(environment.root, stage.home, stage.tmp, stage.report, path)
+            variables = python_variables(environment.python, variables)
             variables |= gpu_variables(gpus) | reaper.mark(self._cache.own_folder(), stage.root)
             return watch(command, stage, variables, lambda: reaper.marked(str(stage.root)))

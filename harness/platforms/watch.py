@@ -4,9 +4,10 @@ import signal
 import subprocess
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 import psutil
 
@@ -14,14 +15,18 @@ from harness.environments.cache import disk_use
 from harness.errors import HarnessError
 from harness.platforms.base import Limit
 from harness.platforms.clock import Clock
+from harness.platforms.disk import DiskWatch
 from harness.platforms.stage import Stage, Watched
 
+T = TypeVar("T")
 KEPT_OUTPUT = 8 * 2**20  # bytes from the start, and as many from the end
 _POLL, _SLOW_POLL = 0.2, 1.0
 _PATIENCE = 10  # times the timeout, before a starved trial is given up
 
 
 class Output:
+    """A trial's output, of which only the start and the end are kept if it is vast."""
+
     def __init__(self) -> None:
         self.complete = True
         self._head, self._tail, self._tail_size = bytearray(), deque[bytes](), 0
@@ -44,28 +49,35 @@ class Watcher:
     """Says, each time it is asked, whether a trial has passed a limit."""
 
     def __init__(self, stage: Stage) -> None:
-        self.clock, self.peak_memory = Clock(), 0
+        self.clock, self.disk, self.peak_memory = Clock(), DiskWatch(stage), 0
         self._stage, self._limits = stage, stage.trial.limits
         self._next_slow = _SLOW_POLL
         self._disk_before = disk_use(stage.work) if stage.trial.folder else 0
 
     def check(self, processes: Sequence[psutil.Process]) -> Limit | None:
+        """Return the limit that the trial has passed, if any. Raises HarnessError where the machine is at fault."""
         self._stage.trial.cancel.check()
         limits, clock = self._limits, self.clock
         if len(processes) > limits.processes:
             return "processes"
-        memory = _total(processes, lambda each: each.memory_info().rss)
+        memory = sum(_each(processes, lambda each: each.memory_info().rss))
         if memory > limits.memory and psutil.LINUX:  # count shared pages once before it costs the trial its life
-            memory = _total(processes, lambda each: getattr(each.memory_full_info(), "pss", 0))
+            memory = sum(_each(processes, lambda each: getattr(each.memory_full_info(), "pss", 0)))
         self.peak_memory = max(self.peak_memory, memory)
         if memory > limits.memory:
             return "memory"
-        if self._stage.trial.interactive or (clock.wall < self._next_slow and clock.fair < limits.timeout):
+        if self._stage.trial.interactive:
+            return None
+        self.disk.sample()
+        states = Counter(_each(processes, psutil.Process.status))
+        clock.look(states[psutil.STATUS_RUNNING], reading_disk=psutil.STATUS_DISK_SLEEP in states)
+        if clock.wall < self._next_slow and clock.fair < limits.timeout:
             return None
         self._next_slow = clock.wall + _SLOW_POLL
-        reading = _total(processes, lambda each: each.status() == psutil.STATUS_DISK_SLEEP)
-        clock.sample((each.pid for each in processes), reading_disk=bool(reading))
-        folders = (self._stage.root, *filter(None, [self._stage.trial.folder]))
+        clock.sample((each.pid for each in processes), sum(_each(processes, lambda each: sum(each.cpu_times()[:4]))))
+        stage = self._stage
+        elsewhere = [stage.trial.folder, None if stage.tmp.parent == stage.root else stage.tmp]
+        folders = (stage.root, *filter(None, elsewhere))
         if sum(map(disk_use, folders)) - self._disk_before > limits.disk:
             return "disk"
         if clock.fair > limits.timeout and clock.fair - self._stage.compile_seconds() > limits.timeout:
@@ -83,8 +95,8 @@ def watch(
     env: Mapping[str, str],
     strays: Callable[[], list[psutil.Process]] = list,
 ) -> Watched:
-    """`strays` finds the trial's processes that have left its tree, where the platform lets them."""
-    captured = not stage.trial.interactive
+    """Run a command to its end or to a limit. `strays` finds those of its processes that have left its tree."""
+    captured, watcher = not stage.trial.interactive, Watcher(stage)
     process = subprocess.Popen(
         command,
         cwd=stage.work,
@@ -95,7 +107,7 @@ def watch(
         start_new_session=captured,
         bufsize=0,
     )
-    root, watcher, output, ended = psutil.Process(process.pid), Watcher(stage), Output(), threading.Event()
+    root, output, ended = psutil.Process(process.pid), Output(), threading.Event()
 
     def pump() -> None:
         while process.stdout and (chunk := process.stdout.read(2**16)):
@@ -131,6 +143,8 @@ def watch(
         if process.stdout and not pumping.is_alive():
             process.stdout.close()
     stage.trial.cancel.check()
+    if captured:
+        watcher.disk.finish(bytes(output))
     return Watched(
         process.returncode,
         bytes(output),
@@ -143,7 +157,7 @@ def watch(
 
 
 def _signal(processes: Sequence[psutil.Process], send: Callable[[psutil.Process], None]) -> int:
-    """Returns how many were alive."""
+    """Call `send` on each process that is alive, and return how many those were."""
     alive = 0
     for process in processes:
         with suppress(psutil.Error):
@@ -153,9 +167,8 @@ def _signal(processes: Sequence[psutil.Process], send: Callable[[psutil.Process]
     return alive
 
 
-def _total(processes: Sequence[psutil.Process], of: Callable[[psutil.Process], int]) -> int:
-    total = 0
+def _each(processes: Sequence[psutil.Process], read: Callable[[psutil.Process], T]) -> Iterator[T]:
+    """Yield what `read` says of each process that is still there."""
     for process in processes:
         with suppress(psutil.Error):
-            total += of(process)
-    return total
+            yield read(process)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath, PurePosixPath
 
 import msgspec
 
+from harness.environments import tools
 from harness.environments.cache import Cache, remove
 from harness.environments.target import Interpreter, Target, host_target
 from harness.errors import HarnessError, Unavailable
@@ -40,12 +41,14 @@ _RUN = 'wine "$@"; status=$?; wineserver -k; exit $status'
 
 
 class Wine:
+    """The platform that runs Windows trials under Wine."""
+
     constraints: tuple[str, ...] = ()
 
     def __init__(self, cache: Cache, program: str, version: str, sandbox: Bubblewrap | None) -> None:
-        """`program` and `version` are from `find_wine`."""
+        """Take `program` and `version` from `find_wine`."""
         self._cache, self._program, self._sandbox = cache, Path(program), sandbox
-        self._template = cache.root / "tools" / f"wine-{version}"
+        self._template = cache.root / "tools" / f"wine-prefix-{version}"
         self._pythons = GuestPythons(cache, Target("windows", "x86_64"), self._execute)
         self.isolated = sandbox is not None
         self.fingerprint: Mapping[str, str] = {"os": "windows", "arch": "x86_64", "via": "wine", "wine": version}
@@ -86,7 +89,7 @@ class Wine:
         writable: Mapping[PurePath, Path],
         limits: Limits,
     ) -> tuple[list[str], dict[str, str]]:
-        """Lays out a new prefix: a copy of the template's registry, and the template's 700 MB of Windows mounted."""
+        """Lay out a prefix with the template's registry copied and its Windows mounted, and return a command on it."""
         template, system = self._made_template(), WINDOWS.root.parent / "windows"
         skipped = shutil.ignore_patterns(system.name, "wineserver")
         shutil.copytree(template, scratch / "prefix", symlinks=True, ignore=skipped)
@@ -101,7 +104,7 @@ class Wine:
         writable: Mapping[PurePath, Path],
         limits: Limits,
     ) -> tuple[list[str], dict[str, str]]:
-        """A shell script on the prefix `scratch/prefix`, and its variables. The mounts are on drive C."""
+        """Return the command and variables that run a shell script on `scratch/prefix`. The mounts are on drive C."""
         prefix, shell = scratch / "prefix", ["/bin/sh", "-c", *script]
         (own := scratch / "tmp").mkdir()
         (own / "fonts.conf").write_text("<fontconfig/>")  # or a complaint about it ends up in the trial's output
@@ -128,21 +131,24 @@ class Wine:
         return [*sandbox, *shell], env | _folders(_PREFIX, POSIX.tmp)
 
     def _made_template(self) -> Path:
-        if not self._template.is_dir():
+        """Return the prefix that all others start from, making it unless the cache has it whole."""
+        if not tools.is_whole(self._cache, self._template):
             with self._cache.locked(self._template.name), self._cache.scratch() as scratch:
-                if not self._template.is_dir():
+                if not tools.is_whole(self._cache, self._template):
                     log.info("setting up Wine")
                     (prefix := scratch / "prefix").mkdir()
                     _call(*self._wrapped(scratch, [_CREATE], {}, {}, Limits()))
                     remove(prefix / "drive_c" / "users")  # Wine links these folders to the real home
                     (prefix / ".update-timestamp").write_text("disable\n")
                     self._template.parent.mkdir(exist_ok=True)
+                    tools.mark_whole(prefix)
+                    remove(self._template)
                     prefix.rename(self._template)
         return self._template
 
 
 def find_wine() -> tuple[str, str]:
-    """The program and its version. Raises Unavailable."""
+    """Return Wine's program and its version. Raises Unavailable."""
     if host_target().arch != "x86_64":
         raise Unavailable("Wine runs Windows wheels only on an x86-64 host")
     program = shutil.which("wine")
