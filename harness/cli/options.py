@@ -45,6 +45,12 @@ python = click.option("--python", type=PYTHON, help="The default is one of the r
 platform = click.option("--platform", metavar="NAME", help="The default is the host.")
 with_ = click.option("--with", "with_", type=REQUIREMENT, multiple=True, help="Add a package, or choose its version.")
 as_of = click.option("--as-of", type=AS_OF, help="Date the dependencies; the default is the day after each release.")
+subject = click.option(
+    "--subject", type=Cleaned("PACKAGE", values.package_name), help="With PATH::TEST: the package to vary."
+)
+reported = click.option(
+    "--reported", type=Cleaned("V", values.version), help="With PATH::TEST: a release on which it fails."
+)
 results = click.option(
     "--results", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The ledger.  [default: results]"
 )

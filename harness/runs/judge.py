@@ -102,9 +102,13 @@ def _is_it(symptom: Symptom, raised: Raised) -> bool:
     frame = (symptom.frame or "").replace("\\", "/")
     return (
         (not symptom.raises or any(_names(symptom.raises, each) for each in raised.classes))
-        and (not frame or any(frame in path or frame in name for path, _, name in raised.frames))
+        and (not frame or any(_is_frame(frame, *each) for each in raised.frames))
         and (not symptom.match or bool(_search(symptom.match, raised.message)))
     )
+
+
+def _is_frame(written: str, path: str, line: int, name: str) -> bool:
+    return written in path or written in name or (":" in written and f"{path}:{line}".endswith(written))
 
 
 def _names(written: str, actual: str) -> bool:

@@ -30,7 +30,8 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
     def command(self, repro: str | None = None) -> str:
         """The command that runs this cell again. `repro` is its path, where the id would not find it."""
         series = self.series
-        words = ["repro", "run", repro or series.repro, "--release", self.release, "--platform", series.platform]
+        named = shlex.split(repro) if repro and "::" in repro else [repro or series.repro]
+        words = ["repro", "run", *named, "--release", self.release, "--platform", series.platform]
         words += ["--python", series.python] if series.python else []
         words += [word for each in series.with_ for word in ("--with", each)]
         words += ["--as-of", series.as_of] if series.as_of != "release" else []

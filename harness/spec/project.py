@@ -27,6 +27,8 @@ class Project:
         self.results_dir = results or self.root / folders.results
         # `--results DIR` means that ledger alone.
         self.bundled_results = None if results or self.root == BUNDLED else BUNDLED / "results"
+        self._adopted: dict[str, Repro] = {}
+        self._adopted_names: dict[Path, str] = {}
 
     @cached_property
     def matrix(self) -> "Matrix":
@@ -39,6 +41,10 @@ class Project:
 
     def repro(self, name: str) -> Repro:
         """By id, the project's own before the packaged ones, or by path."""
+        if name in self._adopted:
+            return self._adopted[name]
+        if "::" in name:
+            raise InputError(f"{name}: this command takes a repro; `repro new ID --test` makes one of a test")
         if name.endswith(".py") or Path(name).name != name:
             beside = Path(name).parent.glob("*.py")
             if not Path(name).exists():
@@ -56,12 +62,18 @@ class Project:
         chosen: dict[str, Repro] = {}
         for repro in map(self.repro, names):
             other = chosen.setdefault(repro.id, repro)
-            if not other.path.samefile(repro.path):
+            if other.path.resolve() != repro.path.resolve():
                 raise InputError(f'{repro.path}: the id "{repro.id}" is also that of {other.path}; rename one')
         return list(chosen.values())
 
+    def adopt(self, name: str, repro: Repro, words: str) -> None:
+        """Let a repro that has no file be found by `name`. `words` are what makes it again, quoted for a shell."""
+        self._adopted[name], self._adopted_names[repro.path] = repro, words
+
     def name_of(self, repro: Repro) -> str:
-        """What to type for it."""
+        """Return what to type for a repro: its id, its path, or for a test the words that were given to `adopt`."""
+        if repro.path in self._adopted_names:
+            return self._adopted_names[repro.path]
         by_id = any(repro.path.resolve().is_relative_to(folder) for folder in (self.repros_dir, BUNDLED / "repros"))
         return repro.id if by_id else str(repro.path)
 
