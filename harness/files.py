@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import time
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,6 +12,13 @@ import msgspec
 from harness.errors import InputError
 
 MAX_BYTES = 16 * 2**20
+_TICK_NS = 2 * 10**9  # of the coarsest file system
+
+
+def cache_root() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("REPRO_CACHE_DIR") or platformdirs.user_cache_dir("repro-harness")).resolve()
 
 
 def decode(data: bytes, name: str = "input", errors: str = "strict") -> str:
@@ -56,9 +64,13 @@ def sha256(path: Path) -> str:
 
 
 def stamp(path: Path) -> tuple[int, ...]:
-    """Return the numbers by which the file system shows that a file was changed or replaced."""
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    """Return numbers that are equal only while a file is unchanged.
+
+    A file that was written a moment ago could change again within one tick of its clock, so it gets a new stamp.
+    """
+    status, now = path.stat(), time.time_ns()
+    recent = now if abs(now - status.st_ctime_ns) < _TICK_NS else 0
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, recent
 
 
 def content_hash(path: Path) -> str:

@@ -37,6 +37,10 @@ class Trial(msgspec.Struct, frozen=True):
     report_tests: bool = False  # any pytest that the trial starts reports each test, and runs on past failures
     only_tests: frozenset[str] | None = None  # with `report_tests`, the tests to run (see `is_named`); None is all
     cancel: CancelToken = msgspec.field(default_factory=CancelToken)  # the runner sets its command's
+    keep_stdout: bool = False  # a command's stdout goes to `Observation.stdout`, and not into its output
+    report_warnings: bool = False  # a script's warnings are noted, those that Python hides by default too
+    data: Mapping[str, Path] = {}  # mounted read-only at these names in the working folder; copied where nothing can be
+    tools: tuple[Path, ...] = ()  # conda prefixes, readable at their own paths, whose programs are on PATH
 
 
 class Raised(msgspec.Struct, frozen=True):
@@ -95,6 +99,9 @@ class Observation(msgspec.Struct, frozen=True):
     peak_memory: int = 0
     compiled: tuple[str, ...] = ()  # modules that had no bytecode, relative to site-packages
     pytest: PytestRun | None = None  # for a trial with `report_tests` in which pytest started
+    stdout: str = ""  # for a trial with `keep_stdout`
+    warned: tuple[Raised, ...] = ()  # for a trial with `report_warnings`
+    cut_short: bool = False  # a library made the script exit 0 before its last statement
 
 
 class Platform(Protocol):

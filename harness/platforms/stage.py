@@ -8,7 +8,7 @@ import signal
 import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import TypeVar
 
 import msgspec
@@ -19,7 +19,7 @@ from harness.platforms.pytest_events import PLUGIN, read_events
 
 T = TypeVar("T")
 INSIDE = Path(__file__).parent / "inside"
-_MAX_NOTE, _MAX_EVENTS, _ROOM = 2**24, 2**29, 2**20
+_MAX_NOTE, _MAX_EVENTS = 2**24, 2**29
 _COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 
 
@@ -36,13 +36,17 @@ class Watched(msgspec.Struct, frozen=True):
 
 
 class Stage:
-    def __init__(self, root: Path, trial: Trial) -> None:
+    def __init__(self, root: Path, trial: Trial, *, mounts_data: bool = False) -> None:
+        """`mounts_data` says that the platform mounts `Trial.data`, so that only places for it are made here."""
         self.root, self.trial = root, trial
         self.work = trial.folder or root / "work"
         self.home, self.tmp, self.report = root / "home", root / "tmp", root / "report"
         for folder in (self.work, self.home, self.tmp, self.report):
             folder.mkdir(exist_ok=True)
-        for name, source in trial.files.items():
+        for name, source in trial.data.items() if mounts_data else ():
+            (self.work / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.work / name).mkdir(exist_ok=True) if source.is_dir() else (self.work / name).touch()
+        for name, source in {**trial.files, **({} if mounts_data else trial.data)}.items():
             (self.work / name).parent.mkdir(parents=True, exist_ok=True)
             if source.is_dir():
                 shutil.copytree(source, self.work / name, dirs_exist_ok=True)
@@ -64,8 +68,11 @@ class Stage:
 
     def variables(self, venv: PurePath, home: PurePath, tmp: PurePath, report: PurePath, path: str) -> dict[str, str]:
         """All that a trial gets: nothing of the caller's, so that a result means the same on every machine."""
+        own, separator, system = path.partition(";" if isinstance(venv, PureWindowsPath) else ":")
+        folders = ("Library/bin", "Scripts", "") if isinstance(venv, PureWindowsPath) else ("bin",)
+        tools = [str(prefix / folder) for prefix in self.trial.tools for folder in folders]
         return {
-            "PATH": path,
+            "PATH": separator.join([own, *tools, system]),  # a tool may bring a Python, which must not hide the cell's
             "VIRTUAL_ENV": str(venv),
             **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(tmp)),
@@ -76,7 +83,7 @@ class Stage:
             "PYTHONIOENCODING": "utf-8",
             "PYTHONUNBUFFERED": "1",
             "CUDA_VISIBLE_DEVICES": "",
-            **({"PYTHONPATH": os.pathsep.join(own)} if (own := self.trial.environment.in_place) else {}),
+            **({"PYTHONPATH": os.pathsep.join(found)} if (found := self.trial.environment.in_place) else {}),
             **self.trial.env,
             **self.report_variables(report, self.trial.env),
         }
@@ -84,7 +91,12 @@ class Stage:
     def report_variables(self, report: PurePath, others: Mapping[str, str]) -> dict[str, str]:
         """Return the variables by which the trial reports to the harness, given the others that it gets."""
         plugins = ",".join(filter(None, (PLUGIN, others.get("PYTEST_PLUGINS"))))
-        return {"REPRO_REPORT": str(report), **({"PYTEST_PLUGINS": plugins} if self.trial.report_tests else {})}
+        return {
+            "REPRO_REPORT": str(report),
+            **({"PYTEST_PLUGINS": plugins} if self.trial.report_tests else {}),
+            **({"REPRO_KEEP_STDOUT": "1"} if self.trial.keep_stdout else {}),
+            **({"REPRO_NOTE_WARNINGS": "1"} if self.trial.report_warnings else {}),
+        }
 
     def compile_seconds(self) -> float:
         return sum(map(float, re.findall(r"(?m)^\d+\.\d+", self._note("compiled"))))
@@ -98,23 +110,21 @@ class Stage:
                     text = text.replace(path.replace("\\", separator), hidden[path])
             return _COLOUR.sub("", text).encode(errors="replace").decode()
 
-        if shutil.disk_usage(self.root).free < _ROOM:  # whatever the script did, it may have been for that reason
-            raise HarnessError("the cache's disk is full; `repro gc` frees some of it")
+        def public_error(error: Raised) -> Raised:
+            frames = tuple((public(path), line, name) for path, line, name in error.frames)
+            return Raised(error.classes, public(error.message), frames)
+
         output = public(watched.output.decode(errors="replace").replace("\r\n", "\n"))
         if not self._note("started") and not self._note("ended") and not watched.stopped:
             raise HarnessError(f"the trial did not start: {output.strip()[-500:] or f'status {watched.status}'}")
         status, peak = self._value("ended", tuple[int, int]) or (watched.status, 0)
-        raised = [
-            Raised(each.classes, public(each.message), tuple((public(path), *rest) for path, *rest in each.frames))  # type: ignore[misc]
-            for each in self._value("raised", tuple[Raised, ...]) or ()
-        ]
         stopped = watched.stopped or ("memory" if peak > self.trial.limits.memory else None)
         compiled = re.findall(r"(?m)^\S+ .*?/site-packages/(.+?\.py)\r?$", self._note("compiled").replace("\\", "/"))
         return Observation(
             exit=None if stopped or status < 0 else status,
             signal=None if stopped or status >= 0 else _signal_name(-status),
             stopped=stopped,
-            raised=tuple(raised),
+            raised=tuple(map(public_error, self._value("raised", tuple[Raised, ...]) or ())),
             output=output,
             complete=watched.complete,
             stack=re.sub(r"(?m)^.*launch\.py\", line.*\n", "", public(self._note("stack"))) if stopped else "",
@@ -123,20 +133,31 @@ class Stage:
             peak_memory=max(peak, watched.peak_memory),
             compiled=tuple(dict.fromkeys(compiled)),
             pytest=read_events(map(public, self._test_events())) if self.trial.report_tests else None,
+            stdout=public(self._note("stdout", _MAX_EVENTS)),
+            warned=tuple(map(public_error, self._warnings())),
+            cut_short=self.trial.source is not None and (status, stopped) == (0, None) and not self._note("reached"),
         )
+
+    def _warnings(self) -> Iterator[Raised]:
+        noted = (_literal(line, Raised) for line in self._note("warned").splitlines())
+        return filter(None, noted)
 
     def _test_events(self) -> Iterator[str]:
         for path in sorted(self.report.glob("tests-*")):
             yield from read_untrusted(path, _MAX_EVENTS).decode(errors="replace").splitlines()
 
-    def _note(self, name: str) -> str:
-        return read_untrusted(self.report / name).decode(errors="replace")
+    def _note(self, name: str, limit: int = _MAX_NOTE) -> str:
+        return read_untrusted(self.report / name, limit).decode(errors="replace")
 
     def _value(self, name: str, kind: type[T]) -> T | None:
-        try:
-            return msgspec.convert(ast.literal_eval(self._note(name)), kind)
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return None
+        return _literal(self._note(name), kind)
+
+
+def _literal(text: str, kind: type[T]) -> T | None:
+    try:
+        return msgspec.convert(ast.literal_eval(text), kind)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
 
 
 def read_untrusted(path: Path, limit: int = _MAX_NOTE) -> bytes:

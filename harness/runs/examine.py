@@ -10,13 +10,13 @@ from pathlib import Path
 
 import msgspec
 
-from harness.environments.cache import Cache
+from harness.environments.cache import Cache, remove
 from harness.environments.environments import Environments
 from harness.environments.venv import Environment
 from harness.failures.describe import describe
 from harness.ledger.result import Outcome, tally
 from harness.platforms.base import Limits, Observation, Trial
-from harness.runs.judge import Verdict, judge, judge_tests, printed_value
+from harness.runs.judge import CUT_SHORT, Verdict, judge, judge_tests, printed_value
 from harness.runs.setup import Setup
 from harness.spec.repro import Repro
 from harness.trials.commit_files import commit_files
@@ -44,14 +44,26 @@ def runs_wanted(repro: Repro, repeat: int | None) -> int:
     return max(repeat or repro.header.repeat, _MEASUREMENTS if repro.header.measure else 1)
 
 
-def trial_of(repro: Repro, environment: Environment, args: Sequence[str] = (), folder: Path | None = None) -> Trial:
-    """Return the trial that runs a repro. One that points to a commit must have been through `with_tests` first."""
+def trial_of(
+    repro: Repro, environment: Environment, args: Sequence[str] | None = None, folder: Path | None = None
+) -> Trial:
+    """Return the trial that runs a repro, with `args` in place of its own.
+
+    A repro that points to a commit must have been through `with_tests` first. A `folder` that a preparation has filled
+    does not get the repro's files again.
+    """
     header = repro.header
     limits = Limits(header.timeout, header.memory, header.address_space, header.shared_memory, header.cpus, header.gpus)
+    files = {} if folder and any(folder.iterdir()) else repro.listed
+    args = header.args if args is None else args
     if header.pytest:
-        trial = pytest_trial(environment, repro.subject, repro.listed, header.pytest.tests, header.env, limits)
-        return msgspec.structs.replace(trial, folder=folder)
-    return Trial(environment, (f"{repro.id}.py", *args), repro.source, repro.listed, header.env, limits, folder)
+        trial = pytest_trial(environment, repro.subject, files, header.pytest.tests, header.env, limits)
+    elif header.command:
+        trial = Trial(environment, (*header.command, *args), None, files, header.env, limits)
+    else:
+        trial = Trial(environment, (f"{repro.id}.py", *args), repro.source, files, header.env, limits)
+    warns = any(symptom.warns for symptom in header.symptom)
+    return msgspec.structs.replace(trial, folder=folder, data=repro.data, report_warnings=warns)
 
 
 def with_tests(repro: Repro, cache: Cache) -> Repro:
@@ -72,6 +84,7 @@ class Examination:
         self._cache, self._memory, self._stack = environments.cache, memory, ExitStack()
         self._prepared: Path | None = None
         self._seconds, self._peak_memory = 0.0, 0
+        self._hung = False  # once a hang is confirmed, the repeats of a flaky one are taken as they come
 
     def run(self, repeat: int, environment: Environment | None = None) -> Finding:
         """`environment` stands in for the one that the setup's lock would give."""
@@ -127,7 +140,8 @@ class Examination:
         return Finding(verdict, seen, dict(counts) if repeat > 1 else None, baseline)
 
     def _build(self, setup: Setup) -> Environment:
-        return self._stack.enter_context(self._environments.build(setup.lock, setup.python, setup.platform))
+        built = self._environments.build(setup.lock, setup.python, setup.platform, self._repro.subject)
+        return self._stack.enter_context(built)
 
     def _baseline(self, environment: Environment) -> float:
         assert self._repro.header.measure
@@ -144,8 +158,8 @@ class Examination:
         def make(folder: Path) -> None:
             (folder / "work").mkdir()
             seen = self._run(trial_of(self._repro, self._build(setup), args, folder / "work"))
-            if seen.exit != 0:
-                raise _Undecided("the preparation failed", seen)
+            if seen.exit != 0 or seen.cut_short:
+                raise _Undecided("the preparation failed", seen, CUT_SHORT if seen.cut_short else "")
             for parent, folders, names in os.walk(folder):  # copying these out of a sandbox could reach the host
                 for path in (Path(parent, name) for name in (*folders, *names)):
                     if path.is_symlink() or not (path.is_file() or path.is_dir()):
@@ -155,7 +169,7 @@ class Examination:
         self._stack.enter_context(self._cache.using([name]))
         return self._cache.entry(name, make) / "work"
 
-    def _trial(self, environment: Environment, args: Sequence[str] = ()) -> Observation:
+    def _trial(self, environment: Environment, args: Sequence[str] | None = None) -> Observation:
         if not self._prepared:
             return self._run(trial_of(self._repro, environment, args))
         with self._cache.scratch() as folder:
@@ -163,12 +177,24 @@ class Examination:
             return self._run(trial_of(self._repro, environment, args, folder))
 
     def _run(self, trial: Trial) -> Observation:
+        def restore_folder() -> None:
+            if trial.folder:
+                remove(trial.folder)
+                shutil.copytree(self._prepared, trial.folder) if self._prepared else trial.folder.mkdir()
+
         repro, memory = self._repro, max(self._memory, self._peak_memory)
         seen = self._runner.run(
-            trial, self._setup.platform, kind=repro.id, memory=memory, alone=bool(repro.header.measure)
+            trial,
+            self._setup.platform,
+            kind=repro.id,
+            memory=memory,
+            alone=bool(repro.header.measure),
+            confirm_hang=not self._hung,
+            before_second_run=restore_folder,
         )
-        if repro.header.pytest and (copy := imported_copy(trial, seen, repro.subject)):
-            raise _Undecided(f"the tests did not use the cell's {repro.subject}", seen, f"they imported {copy}")
+        self._hung |= seen.stopped == "timeout"
         self._seconds += seen.seconds
         self._peak_memory = max(self._peak_memory, seen.peak_memory)
+        if repro.header.pytest and (copy := imported_copy(trial, seen, repro.subject)):
+            raise _Undecided(f"the tests did not use the cell's {repro.subject}", seen, f"they imported {copy}")
         return seen

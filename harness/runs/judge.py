@@ -14,6 +14,7 @@ from harness.platforms.base import Observation, Raised
 from harness.spec.header import Symptom
 from harness.trials.pytest_cases import describe_case, failed_in_body, named_cases
 
+CUT_SHORT = "a library made the script exit 0 before its last statement"
 _SEARCH_SECONDS = 5
 
 
@@ -33,6 +34,12 @@ def judge(symptoms: Sequence[Symptom], seen: Observation, baseline: float | None
             return Verdict(Outcome.REPRODUCED, detail, number, value)
     if seen.exit != 0 or seen.raised:
         return Verdict(Outcome.OTHER, describe(seen), value=value)
+    if seen.cut_short:
+        return Verdict(Outcome.OTHER, CUT_SHORT, value=value)
+    if unmet := next(
+        (each.expected for each in symptoms if each.expected and not _search(each.expected, seen.output)), None
+    ):
+        return Verdict(Outcome.OTHER, one_line(f"it printed neither the wrong value nor the expected one, {unmet}"))
     if not seen.complete and any(each.output for each in symptoms):
         return Verdict(Outcome.OTHER, "it printed too much to be searched in full")
     if measure and value is None:
@@ -57,6 +64,15 @@ def judge_tests(symptoms: Sequence[Symptom], seen: Observation, tests: Sequence[
     return Verdict(Outcome.CLEAN)
 
 
+def judge_install(symptoms: Sequence[Symptom], failure: str) -> Verdict | None:
+    """Return the verdict "reproduced" if the text of a failure to install matches a symptom, and else None."""
+    for number, symptom in enumerate(symptoms):
+        if symptom.install and (found := _search(symptom.install, failure)):
+            line = failure[failure.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+            return Verdict(Outcome.REPRODUCED, one_line(f"does not install: {line}"), number)
+    return None
+
+
 def printed_value(symptom: Symptom, seen: Observation) -> float | None:
     """The last number that the pattern finds: its first group, or all of the match."""
     found = _search(symptom.value or "", seen.output, every=True)
@@ -69,9 +85,12 @@ def printed_value(symptom: Symptom, seen: Observation) -> float | None:
 
 def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: float | None) -> str | None:
     """The evidence in one line if every key of the symptom holds, else None."""
+    if symptom.install:
+        return None
     evidence = []
-    if symptom.raises or symptom.match or symptom.frame or symptom.statement:
-        raised = next((each for each in seen.raised if _is_it(symptom, each)), None)
+    if symptom.raises or symptom.warns or symptom.match or symptom.frame or symptom.statement:
+        candidates = (*seen.warned, *seen.raised) if symptom.warns else seen.raised  # a filter may make it an error
+        raised = next((each for each in candidates if _is_it(symptom, each)), None)
         if not raised:
             return None
         evidence.append(headline(raised))
@@ -99,9 +118,9 @@ def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: f
 
 
 def _is_it(symptom: Symptom, raised: Raised) -> bool:
-    frame = (symptom.frame or "").replace("\\", "/")
+    frame, kind = (symptom.frame or "").replace("\\", "/"), symptom.raises or symptom.warns
     return (
-        (not symptom.raises or any(_names(symptom.raises, each) for each in raised.classes))
+        (not kind or any(_names(kind, each) for each in raised.classes))
         and (not frame or any(_is_frame(frame, *each) for each in raised.frames))
         and (not symptom.match or bool(_search(symptom.match, raised.message)))
     )

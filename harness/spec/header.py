@@ -52,6 +52,12 @@ def _commit(text: str) -> str:
     return text.strip().lower()
 
 
+def _conda_package(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9_][\w.-]*(?: ?[<>=!~ ][\w.*,<>=!~|]+)?", text.strip().lower(), re.ASCII):
+        raise ValueError(f'"{text}" is not a package of conda-forge, such as "swig" or "ffmpeg<5"')
+    return text.strip().lower()
+
+
 NamedRequirement = Annotated[str, values.cleaned(named_requirement)]
 
 
@@ -68,13 +74,22 @@ class Symptom(Table, frozen=True):
     below: float | None = None
     baseline: VersionText | None = None
     statement: str | None = None
+    warns: str | None = None
+    expected: Pattern | None = None
+    install: Pattern | None = None
 
     def __post_init__(self) -> None:
         shows = (self.raises, self.match, self.frame, self.statement, self.output, self.signal, self.hangs, self.value)
-        if not any(shows) and self.exit is None:
-            raise ValueError("say how the bug shows, with raises, output, exit, signal, hangs or value")
-        if self.raises and not all(part.isidentifier() for part in self.raises.split(".")):
-            raise ValueError(f'raises takes a class name alone, not "{self.raises}"; the message goes in match')
+        shows_in_a_run = any(shows) or self.warns or self.exit is not None
+        if not shows_in_a_run and not self.install:
+            raise ValueError("say how the bug shows, with raises, warns, output, exit, signal, hangs, value or install")
+        if shows_in_a_run and self.install:
+            raise ValueError("install goes with no other key, since nothing runs where it holds")
+        if self.raises and self.warns:
+            raise ValueError("raises and warns are two symptoms; give each a table of its own")
+        for key, name in (("raises", self.raises), ("warns", self.warns)):
+            if name and not all(part.isidentifier() for part in name.split(".")):
+                raise ValueError(f'{key} takes a class name alone, not "{name}"; the message goes in match')
         bounded = self.above is not None or self.below is not None
         if bool(self.value) != bounded or (self.baseline and not bounded):
             raise ValueError("value goes together with above or below")
@@ -120,12 +135,15 @@ class Pointer(Table, frozen=True):
     repository: str | None = None
     commit: Annotated[str, values.cleaned(_commit)] | None = None
     include: tuple[Annotated[str, values.cleaned(inner_path)], ...] = ()
+    guard_imports: bool = False
 
     def __post_init__(self) -> None:
         if not self.tests:
             raise ValueError("at least one test is needed")
         if bool(self.repository) != bool(self.commit) or bool(self.folder) == bool(self.commit):
             raise ValueError("say where the tests are, with either folder, or repository and commit")
+        if self.guard_imports and self.folder:
+            raise ValueError("guard-imports is for a commit's tests, which cannot be edited")
 
     @property
     def test_files(self) -> tuple[str, ...]:
@@ -156,10 +174,25 @@ class Header(Table, frozen=True):
     pytest: Pointer | None = None
     unknown: tuple[Affected, ...] = ()
     python: PythonVersion | None = None
+    args: tuple[str, ...] = ()
+    command: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
+    conda: tuple[Annotated[str, values.cleaned(_conda_package)], ...] = ()
 
     def __post_init__(self) -> None:
-        if self.pytest and (self.prepare or self.controls or self.measure):
-            raise ValueError("pytest goes with none of prepare, controls and a symptom's value, which need a script")
+        of_script: dict[str, object] = {
+            "prepare": self.prepare,
+            "controls": self.controls,
+            "args": self.args,
+            "command": self.command,
+        }
+        of_script |= {key: any(getattr(each, key) for each in self.symptom) for key in ("value", "warns", "expected")}
+        if self.pytest and (key := next(filter(of_script.get, of_script), None)):
+            raise ValueError(f"{key} is for a script, so it does not go with pytest")
+        if self.command and any(each.raises or each.match or each.frame or each.warns for each in self.symptom):
+            raise ValueError("a command's exceptions and warnings are only printed; match them with output")
+        if name := next((name for name in self.env if not name or "=" in name), None):
+            raise ValueError(f'env: "{name}" is not the name of a variable')
         if not self.pytest and any(symptom.statement for symptom in self.symptom):
             raise ValueError("a symptom's statement is a line of a test, so it goes with pytest")
         if not self.symptom:

@@ -11,6 +11,7 @@ from packaging.version import InvalidVersion, Version
 
 from harness import files
 from harness.errors import InputError
+from harness.spec.data import data_hashes, data_paths
 from harness.spec.header import Header
 from harness.spec.listing import listed_files
 from harness.spec.pytest_folder import folder_tests
@@ -40,6 +41,7 @@ class Repro(msgspec.Struct, frozen=True):
     dependencies: tuple[str, ...]
     hash: str  # of all that can change an outcome, so not of titles or expectations
     listed: Mapping[str, Path] = {}  # the files and empty folders that a trial starts with, by their names there
+    data: Mapping[str, Path] = {}  # the files and folders that are mounted there, read-only
 
     @property
     def subject(self) -> str:
@@ -85,6 +87,8 @@ def parse_repro(source: str, path: Path) -> Repro:
         header = metadata.tool.repro
         listed = listed_files(path.parent, header.files)
         tests = folder_tests(path, header)
+        data = data_paths(path.parent, header.data)
+        mounted = data_hashes(data)
     except tomllib.TOMLDecodeError as error:
         place = re.search(r" \(at line (\d+).*", str(error))
         line = first + (int(place[1]) - 1 if place else len(lines) - 2)
@@ -110,8 +114,9 @@ def parse_repro(source: str, path: Path) -> Repro:
         header=header,
         requires_python=",".join(filter(None, (metadata.requires_python, tests.requires_python))),
         dependencies=tuple(dict.fromkeys((*dependencies, *tests.requirements))),
-        hash=files.digest(body.strip("\n"), behaviour, sorted(metadata.dependencies), contents),
+        hash=files.digest(body.strip("\n"), behaviour, sorted(metadata.dependencies), contents | mounted),
         listed=listed,
+        data=data,
     )
 
 

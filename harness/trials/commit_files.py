@@ -14,6 +14,7 @@ from harness.git import GitFailed, git
 from harness.spec.header import Pointer
 from harness.spec.listing import walk
 from harness.spec.pytest_files import Tree, needed_files
+from harness.trials.guard_imports import guard_imports
 
 _AS_COMMITTED = ("-c", "core.autocrlf=false", "-c", f"core.hooksPath={os.devnull}", "--literal-pathspecs")
 
@@ -35,12 +36,19 @@ def commit_files(cache: Cache, pointer: Pointer, subject: str, base: Path = Path
             for name, path in files.items():
                 (folder / "tree" / name).parent.mkdir(parents=True, exist_ok=True)
                 (shutil.copy if path.is_file() else shutil.copytree)(path, folder / "tree" / name)
+                if pointer.guard_imports and (name in pointer.test_files or _is_helper(path)):
+                    source = guard_imports(path.read_bytes().decode(errors="surrogateescape"))
+                    (folder / "tree" / name).write_bytes(source.encode(errors="surrogateescape"))
 
-    name = f"prepared/{digest(pointer.commit, pointer.test_files, pointer.include, subject)}"
+    name = f"prepared/{digest(pointer.commit, pointer.test_files, pointer.include, pointer.guard_imports, subject)}"
     cache.hold(name)
     entry = cache.entry(name, make)
     os.utime(entry)
     return {path.relative_to(entry / "tree").as_posix(): path for path in walk(entry / "tree", entry)}
+
+
+def _is_helper(path: Path) -> bool:
+    return path.suffix == ".py" and not path.stem.startswith("test_") and not path.stem.endswith("_test")
 
 
 def _open_commit(pointer: Pointer, checkout: Path, base: Path) -> Tree:

@@ -1,6 +1,7 @@
 """The one runner: it takes a trial and returns an observation. It knows nothing of cells, ledgers or searches."""
 
 import threading
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -21,11 +22,20 @@ class Runner:
         self._compiled: set[tuple[Path, str]] = set()
 
     def run(
-        self, trial: Trial, platform: Platform, *, kind: str = "", memory: int = 0, alone: bool = False
+        self,
+        trial: Trial,
+        platform: Platform,
+        *,
+        kind: str = "",
+        memory: int = 0,
+        alone: bool = False,
+        confirm_hang: bool = True,
+        before_second_run: Callable[[], object] = lambda: None,
     ) -> Observation:
         """Run a trial once there are cores and `memory` for it.
 
-        Trials of one `kind`, such as a repro's, import much the same modules, so those are compiled ahead.
+        Trials of one `kind`, such as a repro's, import much the same modules, so those are compiled ahead. A trial
+        that reaches its timeout is run again, and the second run stands, since the machine may have stalled the first.
         """
         trial, environment = replace(trial, cancel=self._cache.cancel), trial.environment
         with self._slots().taken(trial.limits.cpus, memory, alone=alone):
@@ -36,8 +46,9 @@ class Runner:
             if kind and seen.compiled and environment.wheels:
                 note_imports(kind, seen.compiled, self._cache)
                 share_bytecode(seen.compiled, environment, platform, self._cache)
-        if seen.stopped == "timeout" and not seen.load_known:
-            with self._slots().taken(alone=True):
+        if seen.stopped == "timeout" and (confirm_hang or not seen.load_known):
+            before_second_run()
+            with self._slots().taken(trial.limits.cpus, memory, alone=alone or not seen.load_known):
                 seen = platform.run(trial)
         return seen
 

@@ -9,8 +9,13 @@ import faulthandler
 import os
 import sys
 
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
 REPORT = os.environ["REPRO_REPORT"]
 MAX_CHAIN, MAX_FRAMES, MAX_MESSAGE = 50, 400, 100000
+ONLY_AST = 0x400  # ast.PyCF_ONLY_AST
 
 
 def note(name, value):
@@ -42,6 +47,11 @@ def printed_chain(error):
     return chain
 
 
+def class_names(kind):
+    # type: (type) -> list[str]
+    return ["%s.%s" % (each.__module__, each.__name__) for each in kind.__mro__[:-1]]
+
+
 def describe(error, longest=MAX_MESSAGE):
     # type: (BaseException, int) -> object
     try:
@@ -53,28 +63,122 @@ def describe(error, longest=MAX_MESSAGE):
         code = step.tb_frame.f_code
         frames.append((code.co_filename.replace("\\", "/"), step.tb_lineno or 0, code.co_name))
         step = step.tb_next
-    classes = ["%s.%s" % (kind.__module__, kind.__name__) for kind in type(error).__mro__[:-1]]
     if len(frames) > MAX_FRAMES:
         frames = frames[: MAX_FRAMES // 2] + frames[-MAX_FRAMES // 2 :]
-    return {"classes": classes, "message": message[:longest], "frames": frames}
+    return {"classes": class_names(type(error)), "message": message[:longest], "frames": frames}
+
+
+def note_warnings():
+    # type: () -> None
+    """Note each warning that is shown, and show those that Python hides by default."""
+    import warnings
+
+    show, write = warnings._showwarnmsg, warnings._showwarnmsg_impl  # type: ignore[attr-defined]
+
+    def noting(shown):
+        # type: (warnings.WarningMessage) -> None
+        if warnings._showwarnmsg_impl is write:  # type: ignore[attr-defined]  # else some code is catching it
+            frames, frame = [], sys._getframe().f_back
+            while frame and frame.f_globals is not globals():
+                frames.append((frame.f_code.co_filename.replace("\\", "/"), frame.f_lineno or 0, frame.f_code.co_name))
+                frame = frame.f_back
+            said = {"classes": class_names(shown.category), "message": str(shown.message)[:4000]}
+            with open(os.path.join(REPORT, "warned"), "ab") as file:
+                file.write(ascii(dict(said, frames=frames[:20][::-1])).encode() + b"\n")
+        show(shown)
+
+    warnings._showwarnmsg = noting  # type: ignore[attr-defined]
+    warnings.simplefilter("default")
+
+
+class Ending:
+    """Notes that a script got to its last statement, or chose to end sooner.
+
+    Without that note an exit 0 was a library's doing, and says nothing of the bug.
+    """
+
+    def __init__(self, folder):
+        # type: (str) -> None
+        self.folder, self.pid = os.path.join(folder, ""), os.getpid()
+        for name in ("_exit", "execv", "execve"):
+            setattr(os, name, self.watched(name))
+
+    def reached(self, open=os.open, write=os.write, close=os.close):
+        # type: (Any, Any, Any) -> None
+        """Write the note, with functions that the script cannot have replaced."""
+        if os.getpid() == self.pid:
+            try:
+                file = open(REPORT + os.sep + "reached", os.O_WRONLY | os.O_CREAT)
+                write(file, b"True")
+                close(file)
+            except OSError:  # such as a script that has used up its descriptors
+                pass
+
+    def asked_by(self, frame):
+        # type: (Any) -> None
+        """Write the note if the frame that ends the process is the script's own, or that of a file beside it."""
+        while frame and frame.f_globals.get("__name__") == "os":  # such as os.execl
+            frame = frame.f_back
+        if frame and frame.f_code.co_filename.startswith(self.folder):
+            self.reached()
+
+    def watched(self, name):
+        # type: (str) -> object
+        original = getattr(os, name)
+
+        def ending(*args, **keywords):
+            # type: (object, object) -> None
+            self.asked_by(sys._getframe().f_back)
+            original(*args, **keywords)
+
+        ending.__module__, ending.__name__, ending.__qualname__ = "os", name, name  # so that it can be pickled
+        return ending
+
+
+def compile_script(path):
+    # type: (str) -> Any
+    """Compile the script with a call of `__reached__` before its last statement, which may itself exit.
+
+    The block of `if __name__ == ...` counts as the top level. An `assert` must be passed, not only begun.
+    """
+    with open(path, "rb") as file:
+        tree = compile(file.read(), path, "exec", ONLY_AST, dont_inherit=True)
+    body = tree.body
+    while body and getattr(getattr(getattr(body[-1], "test", None), "left", None), "id", "") == "__name__":
+        if type(body[-1]).__name__ != "If":
+            break
+        body = body[-1].body
+    if body and type(body[-1]).__name__ != "Assert" and getattr(body[-1], "module", "") != "__future__":
+        call = "\n" * (body[-1].lineno - 1) + "__reached__()"
+        body[-1:-1] = compile(call, path, "exec", ONLY_AST).body
+    return compile(tree, path, "exec", dont_inherit=True)
 
 
 def run_script(argv):
     # type: (list[str]) -> None
-    """In a new and permanent `__main__`: runpy's is gone at exit, which breaks pickling."""
+    """Run the script in a new and permanent `__main__`, since runpy's is gone at exit, which breaks pickling."""
     path, pid = os.path.abspath(argv[0]), os.getpid()
     module = type(sys)("__main__")
     module.__dict__.update(__file__=path, __builtins__=sys.modules["builtins"], __cached__=None)
     sys.modules["_repro_launch"], sys.modules["__main__"] = sys.modules["__main__"], module
     sys.argv[:], sys.path[0] = argv, os.path.dirname(path)
+    ending = Ending(os.path.dirname(path))
+    module.__dict__["__reached__"] = ending.reached
+    if os.environ.pop("REPRO_NOTE_WARNINGS", ""):
+        note_warnings()
     try:
-        with open(path, "rb") as file:
-            code = compile(file.read(), path, "exec", dont_inherit=True)
-        exec(code, module.__dict__)
-    except SystemExit:
+        exec(compile_script(path), module.__dict__)
+        ending.reached()
+    except SystemExit as error:
+        frames, step = [], error.__traceback__
+        while step:
+            frames.append(step.tb_frame)
+            step = step.tb_next
+        ending.asked_by(frames[-2 if frames[-1].f_globals.get("__name__") == "_sitebuiltins" else -1])
         raise
     except BaseException as error:
-        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+        while error.__traceback__ and error.__traceback__.tb_frame.f_globals is globals():
+            error.__traceback__ = error.__traceback__.tb_next
         if os.getpid() == pid:  # a forked child unwinds through here too
             note("raised", [describe(each) for each in printed_chain(error)])
         sys.excepthook(type(error), error, error.__traceback__)
@@ -132,4 +236,6 @@ STACK = os.path.join(REPORT, "stack")
 if __name__ == "__main__":
     prepare(int(sys.argv[1]), float(sys.argv[2]))
     note("started", True)
+    if os.environ.pop("REPRO_KEEP_STDOUT", ""):
+        os.dup2(os.open(os.path.join(REPORT, "stdout"), os.O_WRONLY | os.O_CREAT | os.O_APPEND), 1)
     (run_script if sys.argv[3] == "script" else run_command)(sys.argv[4:])

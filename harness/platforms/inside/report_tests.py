@@ -81,6 +81,7 @@ class Reporter:
     def __init__(self, config):
         # type: (pytest.Config) -> None
         self.config, self.selected = config, None
+        self.saw_failure = False
         self.found = []  # type: list[str]
         self.modules = set()  # type: set[str]
         if os.path.exists(SELECTION):
@@ -109,6 +110,7 @@ class Reporter:
 
     def pytest_collectreport(self, report):
         # type: (pytest.CollectReport) -> None
+        self.saw_failure |= report.failed
         if report.skipped and not self.relays:
             reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else ""
             note("uncollected", id=report.nodeid, reason=str(reason) or "Skipped")
@@ -151,6 +153,7 @@ class Reporter:
 
     def pytest_runtest_logreport(self, report):
         # type: (pytest.TestReport) -> None
+        self.saw_failure |= report.failed
         if report.passed and report.when == "setup":
             note("set-up", id=report.nodeid)
         if self.relays or (report.passed and report.when != "call"):
@@ -163,6 +166,14 @@ class Reporter:
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "" if raised else report.longrepr
         said = {"reason": str(reason or "")[:1000], "statement": getattr(report, "repro_statement", "")}
         note("phase", id=report.nodeid, outcome=outcome, raised=raised, **said)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session):
+        # type: (pytest.Session) -> None
+        """On request, exit 0 where the status only repeats what was noted, so that a wrapper script goes on."""
+        noted = self.saw_failure or self.selected is not None
+        if os.environ.get("REPRO_TESTS_EXIT_ZERO") and noted and int(getattr(session, "exitstatus", 0)) in (1, 5):
+            session.exitstatus = 0
 
     def pytest_internalerror(self):
         # type: () -> None
