@@ -1,9 +1,10 @@
-"""The user's indexes as one: which releases a package has, when they came out, and their files."""
+"""Presents the user's indexes as one: which releases a package has, when they came out, and their files."""
 
-import logging
+import re
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 
@@ -12,15 +13,14 @@ from packaging.version import Version
 
 from harness.environments import pages
 from harness.environments.cache import Cache
-from harness.environments.http import Http, Missing, local_path
-from harness.environments.local_files import with_sha256
+from harness.environments.http import BadBody, Http, local_path
+from harness.environments.identity import with_content_id, with_sha256
 from harness.environments.lock import Distribution
-from harness.environments.settings import Settings
-from harness.errors import HarnessError, InputError, nearest
+from harness.environments.page_cache import LONGEST_TRUST, Freshness, Page, PageCache
+from harness.environments.settings import Settings, plain_url
+from harness.errors import HarnessError, InputError, nearest, redact
 from harness.files import digest
 from harness.spec.matrix import Package
-
-log = logging.getLogger(__name__)
 
 NO_DATES = (
     'the index gives no upload times for {name}, so it cannot be dated: use "--as-of today", '
@@ -39,66 +39,30 @@ class Release(msgspec.Struct, frozen=True):
         return all(file.yanked for file in self.files)
 
 
-class _Page(msgspec.Struct):
-    fetched: datetime
-    files: list[Distribution]
+class Listing:
+    """Holds the pages that say which files one package has."""
 
+    def __init__(self, indexed: list[Page], linked: list[Page]) -> None:
+        self._indexed, self._linked, self.pages = indexed, linked, [*indexed, *linked]
 
-class Index:
-    def __init__(self, settings: Settings, cache: Cache, packages: Mapping[str, Package]) -> None:
-        self.settings, self.http = settings, Http(settings, cache.cancel)
-        self._cache, self._packages = cache, packages
-        self._started = datetime.now(UTC)
-        self._fetching: dict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._stale: set[str] = set()
-        self._remembered = lru_cache(maxsize=48)(self._releases)
-        own = (package.index for package in packages.values())
-        for url in filter(None, (settings.default, *settings.first, *settings.extra, *settings.find_links, *own)):
-            self.http.public(url)  # a cached lock downloads without asking for any page first
+    def digest_until(self, time: datetime) -> str:
+        """Return a digest of the files, leaving out those that were uploaded after `time`."""
+        return digest([page.digest_until(time) for page in self.pages])
 
-    def releases(self, name: str) -> list[Release]:
-        """Every release up to now, in PEP 440 order. If the index is down, those seen last time."""
-        with self._fetching[name]:
-            return self._remembered(name, None)
-
-    def releases_at(self, name: str, cutoff: datetime | None) -> list[Release]:
-        """At least the releases up to the cut-off. The past does not change, so an older page may do."""
-        with self._fetching[name]:
-            return self._remembered(name, self._started if cutoff is None else min(cutoff, self._started))
-
-    def published(self, name: str) -> list[str]:
-        """The versions that are not yanked; an unknown package is bad input."""
-        releases = self.releases(name)
-        if not releases:
-            seen = {
-                path.name.rpartition("-")[0]
-                for path in (self._cache.root / "pages").glob("*.json")
-                if path.stat().st_size > 200
-            }
-            raise InputError(f'the index has no package "{name}"{nearest(name, {*seen, *self._packages} - {name})}')
-        return [release.version for release in releases if not release.yanked]
-
-    def release(self, name: str, version: str) -> Release:
-        """`2.0` and `v2.0.0` both find 2.0.0."""
-        published, wanted = self.published(name), Version(version)
-        releases = self.releases(name)
-        found = next((each for each in releases if each.version == version), None)
-        if found := found or next((each for each in releases if Version(each.version) == wanted), None):
-            return found
-        below = [each for each in published if Version(each) < wanted][-1:]
-        above = [each for each in published if Version(each) > wanted][:1]
-        raise InputError(f"{name} has no release {version}; did you mean {' or '.join(below + above)}?")
-
-    def _releases(self, name: str, since: datetime | None) -> list[Release]:
-        indexed = self._indexed(name, since)
-        linked = [file for url in self.settings.find_links for file in self._page(name, url, since)]
+    @cached_property
+    def releases(self) -> list[Release]:
+        """The releases in PEP 440 order. The order of the files on a page makes no difference."""
+        indexed, linked = (
+            [file for page in each for file in page.distributions()] for each in (self._indexed, self._linked)
+        )
         by_name: dict[str, Distribution] = {}
-        for file in (*indexed, *linked):
+        for file in (*linked, *indexed):  # as in pip, a file in find-links replaces its namesake on an index
             known = by_name.setdefault(file.filename, file)
             if not known.uploaded and file.uploaded:
-                by_name[file.filename] = file
+                same = known.sha256 == file.sha256
+                by_name[file.filename] = file if same else msgspec.structs.replace(known, uploaded=file.uploaded)
         by_version: dict[str, list[Distribution]] = defaultdict(list)
-        for file in by_name.values():
+        for file in sorted(by_name.values(), key=_build_order):
             by_version[file.version].append(file)
         dates = {
             version: min((file.uploaded for file in found if file.uploaded), default=None)
@@ -110,61 +74,150 @@ class Index:
             Release(
                 each, dates[each] or dates.get(each.partition("+")[0]), tuple(by_version[each]), each not in on_index
             )
-            for each in sorted(by_version, key=Version)
+            for each in sorted(by_version, key=lambda each: (Version(each), each))
         ]
 
-    def _indexed(self, name: str, since: datetime | None) -> list[Distribution]:
-        def page(index: str) -> list[Distribution]:
-            return self._page(name, f"{index.rstrip('/')}/{name}/", since)
+
+def _build_order(file: Distribution) -> tuple[int, bool, str]:
+    """Sort a later build of a wheel after an earlier one, and a .tar.gz after other sdists."""
+    build = re.match(r"[^-]+-[^-]+-(\d{1,18})", file.filename) if file.is_wheel else None
+    return int(build[1]) if build else -1, file.filename.endswith(".tar.gz"), file.filename
+
+
+class Index:
+    def __init__(self, settings: Settings, cache: Cache, packages: Mapping[str, Package]) -> None:
+        self.settings, self.http = settings, Http(settings, cache.cancel)
+        self.started = datetime.now(UTC)
+        self.absent: set[str] = set()  # the packages that were asked for, and that no source has
+        self._cache, self._packages, self._pages = cache, packages, PageCache(self.http, cache)
+        self._fetching: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._freshness: dict[str, Freshness] = {}  # the highest that each package has been asked with
+        self._digests: dict[tuple[str, datetime], str | None] = {}
+        self._identified: dict[str, Distribution] = {}
+        self._remembered_listing = lru_cache(maxsize=48)(self._listing)
+        own = (package.index for package in packages.values())
+        named = (settings.default, *settings.first, *settings.extra, *settings.explicit, *settings.find_links, *own)
+        for url in filter(None, named):
+            self.http.credentials.add_index(url)
+
+    def releases(self, name: str) -> list[Release]:
+        """Return every release up to now, in PEP 440 order. If the index is down, those that were seen last time."""
+        return self._listing_with(name, Freshness.CURRENT).releases
+
+    def listing_at(self, name: str, cutoff: datetime | None, *, current: bool = False) -> Listing:
+        """Return a listing that has at least the files up to the cut-off.
+
+        If the index is down, a copy from after the cut-off will do. `current` asks even for a page that was fetched
+        minutes ago.
+        """
+        recent = cutoff and cutoff < self.started - LONGEST_TRUST and not current
+        listing = self._listing_with(name, Freshness.RECENT if recent else Freshness.CURRENT)
+        if any(page.outdated and (not cutoff or page.fetched < cutoff) for page in listing.pages):
+            return self._listing_with(name, Freshness.REQUIRED)
+        return listing
+
+    def has_changed(self, digests: Mapping[str, str], time: datetime) -> bool:
+        """Say whether any package's files, up to those uploaded at `time`, now have another digest than this.
+
+        A package whose index is down counts as unchanged.
+        """
+
+        def look_up(name: str) -> None:
+            try:
+                self._digests[name, time] = self._listing_with(name, Freshness.RECENT).digest_until(time)
+            except HarnessError:
+                self._digests[name, time] = None
+
+        if unknown := [name for name in digests if (name, time) not in self._digests]:
+            with ThreadPoolExecutor(8) as pool:
+                list(pool.map(look_up, unknown))
+        return any(self._digests[name, time] not in (None, before) for name, before in digests.items())
+
+    def identified(self, file: Distribution) -> Distribution:
+        """Return the file with an id that changes with its content. That takes a request if no hash is listed."""
+        if file.sha256 or file.content or local_path(file.url):
+            return file
+        with self._fetching[file.url]:
+            if file.url not in self._identified:
+                self._identified[file.url] = with_content_id(file, self.http)
+        return self._identified[file.url]
+
+    def published(self, name: str) -> list[str]:
+        """Return the versions that are not yanked. An unknown package is bad input."""
+        releases = self.releases(name)
+        if not releases:
+            known = {*self._pages.package_names(), *self._packages} - {name}
+            raise InputError(f'the index has no package "{name}"{nearest(name, known)}')
+        return [release.version for release in releases if not release.yanked]
+
+    def release(self, name: str, version: str) -> Release:
+        """Return the release of this version. `2.0` and `v2.0.0` both find 2.0.0."""
+        published, wanted = self.published(name), Version(version)
+        releases = self.releases(name)
+        found = next((each for each in releases if each.version == version), None)
+        if found := found or next((each for each in releases if Version(each.version) == wanted), None):
+            return found
+        below = [each for each in published if Version(each) < wanted][-1:]
+        above = [each for each in published if Version(each) > wanted][:1]
+        raise InputError(f"{name} has no release {version}; did you mean {' or '.join(below + above)}?")
+
+    def _listing_with(self, name: str, freshness: Freshness) -> Listing:
+        """Return the package's listing. Once a command has seen a fresher one, it never gets an older one."""
+        with self._fetching[name]:
+            freshness = max(freshness, self._freshness.get(name, freshness))
+            listing = self._remembered_listing(name, freshness)
+            self._freshness[name] = freshness
+            return listing
+
+    def _listing(self, name: str, freshness: Freshness) -> Listing:
+        linked = [self._page(name, url, freshness, flat=True) for url in self.settings.find_links]
+        listing = Listing(self._indexed(name, freshness), linked)
+        if all(page.is_empty for page in listing.pages):
+            if any(page.outdated for page in listing.pages):  # an old absence is no evidence of one now
+                return self._listing(name, Freshness.REQUIRED)
+            if refusal := next((page.refusal for page in listing.pages if page.refusal), None):
+                raise HarnessError(f"{refusal}; no other index has {name}")
+            self.absent.add(name)
+        return listing
+
+    def _indexed(self, name: str, freshness: Freshness) -> list[Page]:
+        def page(index: str) -> Page:
+            if plain_url(index) in self.settings.flat:
+                return self._page(name, index, freshness, flat=True)
+            absent = [status for url, status in self.settings.absent_statuses if url == plain_url(index)]
+            return self._page(name, f"{index.rstrip('/')}/{name}/", freshness, flat=False, absent=absent)
 
         if name in self._packages and (own := self._packages[name].index):
-            return page(own)
+            return [page(own)]
         if self.settings.no_index:
             return []
+        asked: list[Page] = []
         for index in self.settings.first:
-            if found := page(index):
-                return found
-        return [file for index in (self._default, *self.settings.extra) for file in page(index)]
+            asked.append(page(index))
+            if not asked[-1].is_empty:
+                return asked
+        return [*asked, *map(page, (self.default_url, *self.settings.extra))]
 
     @cached_property
-    def _default(self) -> str:
+    def default_url(self) -> str:
+        """The index that the settings name, or else PyPI."""
         if url := self.settings.default or self._cache.load("pages/default", str):
             return url
-        from pypi_simple import PYPI_SIMPLE_ENDPOINT  # takes longer than a whole run from stored results
+        from harness.environments.uv import default_index
 
-        self._cache.save("pages/default", PYPI_SIMPLE_ENDPOINT)
-        return PYPI_SIMPLE_ENDPOINT
+        self._cache.save("pages/default", default_index())
+        return default_index()
 
-    def _page(self, name: str, url: str, since: datetime | None) -> list[Distribution]:
-        """As fetched after `since`; with None, as of now if the index answers, else as last seen."""
-        url = self.http.public(url)
-        if path := local_path(url):
-            page = path / "index.html" if path.is_dir() else path
+    def _page(self, name: str, url: str, freshness: Freshness, *, flat: bool, absent: Collection[int] = ()) -> Page:
+        url = redact(url)
+        if not (path := local_path(url)):
+            return self._pages.get(name, url, freshness, flat=flat, absent=absent)
+        page = path / "index.html" if path.is_dir() else path
+        try:
             if page.is_file():
-                listed = pages.parse_page(name, page.read_bytes(), page.as_uri())
+                listed = pages.parse_page(name, page.read_bytes(), page.as_uri(), flat=True)
             else:
                 listed = pages.list_folder(name, path) if path.is_dir() else []
-            return [with_sha256(file, self._cache) for file in listed]
-        key = f"pages/{name}-{digest(url)}.json"
-        cached = self._cache.load(key, _Page)
-        if cached and (cached.fetched >= (since or self._started) or (since is None and key in self._stale)):
-            return cached.files
-        now, fallback = datetime.now(UTC), cached if since is None else None
-        try:
-            found = self.http.get(
-                url,
-                lambda response: pages.parse_page(name, response.content, self.http.public(response.url)),
-                {"Accept": pages.ACCEPT},
-                patient=not fallback,
-            )
-        except Missing:
-            found = []
-        except HarnessError as error:
-            if not fallback:
-                raise
-            log.warning("%s; using the releases of %s seen on %s", error, name, fallback.fetched.date())
-            self._stale.add(key)
-            return fallback.files
-        # An absence may be a mirror's passing fault, so it holds for this run alone.
-        self._cache.save(key, _Page(now, found)) if found else None
-        return found
+        except BadBody as error:
+            raise HarnessError(f"the index failed: {page}: {error}") from None
+        return Page.of([with_sha256(file, self._cache) for file in listed])

@@ -1,5 +1,6 @@
-"""What a wheel declares, repaired where the pip of its day accepted what today's tools reject."""
+"""Reads what a wheel declares, repaired where the pip of its day accepted what today's tools reject."""
 
+import hashlib
 import re
 import zipfile
 from email.parser import BytesHeaderParser
@@ -11,6 +12,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, Specifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
+from harness.environments.http import Http, Refused
+from harness.environments.lock import Distribution
 from harness.errors import Uninstallable
 
 
@@ -18,6 +21,7 @@ class Metadata(msgspec.Struct, frozen=True):
     requires: tuple[str, ...] = ()
     requires_python: str = ""
     repaired: tuple[str, ...] = ()  # the requirements that were invalid, as written
+    unreadable: tuple[str, ...] = ()  # those that are past repair, as written
 
 
 def read_wheel(wheel: Path | IO[bytes], filename: str) -> Metadata:
@@ -29,25 +33,43 @@ def read_wheel(wheel: Path | IO[bytes], filename: str) -> Metadata:
         raise Uninstallable(f"{filename} is not a valid wheel") from None
 
 
+def listed_metadata(http: Http, file: Distribution) -> Metadata | None:
+    """Return the metadata that the index serves beside a wheel (PEP 658); None if that is missing or not the wheel's."""
+    address, mark, query = file.url.partition("?")
+    try:
+        data = http.get(f"{address}.metadata{mark}{query}", lambda response: response.content)
+    except Refused as error:
+        if error.status in (403, 404, 410):
+            return None
+        raise
+    if file.metadata_sha256:
+        genuine = hashlib.sha256(data).hexdigest() == file.metadata_sha256
+    else:
+        genuine = data.endswith(b"\n") and {"Name", "Version"} <= set(BytesHeaderParser().parsebytes(data).keys())
+    return parse_metadata(data) if genuine else None
+
+
 def parse_metadata(data: bytes) -> Metadata:
     message = BytesHeaderParser().parsebytes(data)
-    requires, repaired = [], []
+    requires, repaired, unreadable = [], [], []
     for text in (" ".join(str(line).split()) for line in message.get_all("Requires-Dist", [])):
         try:
             parsed = Requirement(text)
         except InvalidRequirement:
-            repaired.append(text)
             try:
                 parsed = _repair(text)
             except InvalidRequirement:
+                unreadable.append(text)
                 continue
+            repaired.append(text)
         parsed.name = canonicalize_name(parsed.name)
         requires.append(str(parsed))
-    return Metadata(tuple(requires), str(lenient_range(str(message.get("Requires-Python", "")))), tuple(repaired))
+    pythons = str(lenient_range(str(message.get("Requires-Python", ""))))
+    return Metadata(tuple(requires), pythons, tuple(repaired), tuple(unreadable))
 
 
 def lenient_range(text: str) -> SpecifierSet:
-    """`>=3.` and `>=2011k` mean their leading number; a clause without one says nothing."""
+    """Parse a range of versions. `>=3.` and `>=2011k` mean their leading number; a clause without one is dropped."""
     clauses = []
     for operator, version in re.findall(r"(===|[<>=!~]=|[<>])\s*([^\s,<>=!~()'\"]+)", text):
         number = re.match(r"\d+(\.\d+)*", version)
@@ -64,4 +86,8 @@ def _repair(text: str) -> Requirement:
     declared, separator, marker = text.partition(";")
     name = re.match(r"[\w.-]*\s*(\[[^\]]*\])?", declared)
     assert name
+    if url := re.fullmatch(r"\s*\(?\s*@\s*(\S+?)\)?\s*", declared[name.end() :]):
+        return Requirement(f"{name[0]} @ {url[1]} {separator}{marker}")
+    if "://" in declared:  # a bare URL, which names no package
+        raise InvalidRequirement(text)
     return Requirement(f"{name[0]}{lenient_range(declared[name.end() :])}{separator}{marker}")

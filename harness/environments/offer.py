@@ -1,4 +1,4 @@
-"""Which releases of a package the resolver may choose from. Pure, and the whole of the dating policy."""
+"""Decides which releases of a package the resolver may choose from. These pure functions are the dating policy."""
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -21,11 +21,13 @@ class Candidate(msgspec.Struct, frozen=True):
 
 
 class Offer(msgspec.Struct, frozen=True):
+    """Holds the releases of one package that the resolver sees, and those that it may be shown later."""
+
     offered: list[Candidate]
     reserve: list[Candidate]  # for when nothing offered satisfies a requirement; the best first
 
     def widened(self, wanted: SpecifierSet) -> "Offer | None":
-        """With the first of the reserve that satisfies `wanted`, if one is needed and there is one."""
+        """Return the offer with the first of the reserve that satisfies `wanted`; None if none is needed or fits."""
 
         def satisfies(candidate: Candidate) -> bool:
             pinned = any(clause.operator in ("==", "===") for clause in wanted)
@@ -46,6 +48,8 @@ def offer(
     held: Collection[str] = (),
     unbuildable: Collection[str] = (),
 ) -> Offer:
+    """Offer the releases up to the cut-off, or only the `held` ones. `unbuildable` are the names of failed sdists."""
+    undated: list[Candidate] = []
     current: list[Candidate] = []
     later: list[Candidate] = []
     source: list[Candidate] = []
@@ -56,10 +60,12 @@ def offer(
         # Compiling that release, or an ancient one before it, takes minutes and seldom works.
         compiled = compiled or (in_time and _has_binaries(release, python.target))
         file = best_file(release, python)
-        if not file or file.id in unbuildable or (not in_time and not release.date):
+        if not file or file.filename in unbuildable:
             continue
         label = f"{name} {release.version}"
-        if not in_time:
+        if not in_time and not release.date:
+            undated.append(Candidate(file, None, f"{label} has no upload time, so it may be newer than the cut-off"))
+        elif not in_time:
             later.append(Candidate(file, release.date, f"{label} is newer than the cut-off: nothing older fits"))
         elif compiled and not file.is_wheel:
             source.append(Candidate(file, release.date))
@@ -68,6 +74,10 @@ def offer(
         else:
             current.append(Candidate(file, release.date))
     later.sort(key=lambda each: (not each.file.is_wheel, each.date or datetime.min.replace(tzinfo=UTC)))
+    if current or later or source:
+        later += undated
+    else:  # the package's index gives no times at all
+        current = undated
     if not held:
         return Offer(current, [*later, *source])
     versions = set(map(Version, held))
@@ -82,8 +92,15 @@ def offer(
     return Offer(kept(current), [*kept(later), *current, *later, *source])
 
 
+def exact_release(releases: Sequence[Release], version: str) -> Release | None:
+    """Return the release that is this very version. To pip and uv, `==1.1` also allows a variant like 1.1+patched."""
+    wanted = Version(version)
+    equal = [release for release in releases if Version(release.version) == wanted]
+    return next((release for release in equal if release.version == version), equal[0] if equal else None)
+
+
 def best_file(release: Release, python: Interpreter) -> Distribution | None:
-    """The wheel that fits best, whenever it was uploaded; else the sdist."""
+    """Return the wheel that fits best, whenever it was uploaded; else the sdist."""
     ranks = tag_ranks(python.minor, python.target)
     best, best_rank = None, (True, len(ranks) + 1)
     for file in reversed(release.files):  # a later build of the same wheel replaces an earlier one

@@ -1,4 +1,4 @@
-"""uv's resolver, run against an index on loopback that shows it only what it may choose.
+"""Runs uv's resolver against an index on loopback that shows it only what it may choose.
 
 On its own uv stops at metadata that old pips accepted, dates each file rather than each release, and runs
 sdists' code with the caller's secrets in reach. Choosing what it sees solves all three in one place, and
@@ -14,7 +14,7 @@ import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import quote, unquote
 
 from uv import find_uv_bin
@@ -27,20 +27,27 @@ _TIME_LIMIT = 900
 
 
 class View(Protocol):
-    def files(self, name: str) -> list[Distribution]: ...
+    """Says what the index on loopback shows to uv."""
+
+    def files(self, name: str) -> list[Distribution]:
+        """Return one file for each release that uv may choose."""
 
     def declared(self, name: str, version: str) -> list[str]:
-        """The lines of the release's metadata, after its name and version."""
+        """Return the lines of the release's metadata, after its name and version."""
 
 
-class Conflict(Exception):
-    """No set of the releases on view satisfies the requirements. The message is uv's explanation."""
+class Solution(NamedTuple):
+    versions: dict[str, str] | None  # None if no set of the releases on view satisfies the requirements
+    conflict: str  # uv's explanation of why not
+    # The releases that the solver tried. uv also reads others in advance, and which ones depends on timing.
+    tried: list[tuple[str, str]]
 
 
 _views: dict[str, tuple[View, list[BaseException]]] = {}
 
 
-def solve(request: Request, view: View, scratch: Path, uv_cache: Path, cancel: CancelToken) -> dict[str, str]:
+def solve(request: Request, view: View, scratch: Path, uv_cache: Path, cancel: CancelToken) -> Solution:
+    """Resolve the request's requirements, none of which may name a URL, among the releases on view."""
     token, failures = os.urandom(12).hex(), list[BaseException]()
     (scratch / "requirements.in").write_text("\n".join(request.requirements), "utf-8")
     (scratch / "constraints.in").write_text("\n".join(request.constraints), "utf-8")
@@ -51,8 +58,7 @@ def solve(request: Request, view: View, scratch: Path, uv_cache: Path, cancel: C
         *("--python-platform", request.python.target.triple),
         *("--default-index", f"http://127.0.0.1:{_server().server_port}/{token}"),
     ]
-    env = {key: os.environ[key] for key in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ}
-    env |= {"UV_HTTP_TIMEOUT": str(_TIME_LIMIT), "UV_HTTP_RETRIES": "0", "UV_NO_WRAP": "1", "NO_PROXY": "*"}
+    env = _own_environment() | {"RUST_LOG": "uv_resolver::resolver=debug", "UV_HTTP_TIMEOUT": str(_TIME_LIMIT)}
     _views[token] = view, failures
     try:
         done = subprocess.run(
@@ -65,12 +71,35 @@ def solve(request: Request, view: View, scratch: Path, uv_cache: Path, cancel: C
     cancel.check()
     if failures:
         raise failures[0]
-    message = " ".join(done.stderr.decode(errors="replace").partition("hint:")[0].split())
+    printed = done.stderr.decode(errors="replace")
+    tried = list(dict.fromkeys(re.findall(r"(?m)^DEBUG Selecting: ([\w.-]+)\S*?(?:\{.*\})?==(\S+) \[", printed)))
     if done.returncode == 0:
-        return dict(re.findall(r"^([\w.-]+)==(\S+)", (scratch / "lock.txt").read_text("utf-8"), re.MULTILINE))
+        lines = (scratch / "lock.txt").read_text("utf-8").split("\n")
+        pins = [re.fullmatch(r"([\w.-]+)==(\S+)", line) for line in lines if line]
+        if not all(pins):
+            raise HarnessError(f"uv's lock has more than plain pins: {' '.join(lines)}")
+        return Solution({pin[1]: pin[2] for pin in pins if pin}, "", tried)
+    message = " ".join(re.sub(r"(?m)^(?:DEBUG|INFO|WARN) .*", "", printed).partition("hint:")[0].split())
     if "No solution found" in message:
-        raise Conflict(message[max(message.find("Because"), 0) :])
+        return Solution(None, message[max(message.find("Because"), 0) :], tried)
     raise HarnessError(f"uv failed with status {done.returncode}: {message}")
+
+
+@cache
+def default_index() -> str:
+    """Return the address of the index that uv uses when none is named, which is PyPI."""
+    options = ("--emit-index-url", "--no-header", "--no-config", "--no-cache", "--offline", "--python", sys.executable)
+    command = [find_uv_bin(), "pip", "compile", "-", *options]
+    done = subprocess.run(command, env=_own_environment(), input="", capture_output=True, encoding="utf-8")
+    if not (found := re.search(r"--index-url (\S+)", done.stdout)):
+        raise HarnessError(f"uv failed with status {done.returncode}: {done.stderr.strip()}")
+    return f"{found[1]}/"
+
+
+def _own_environment() -> dict[str, str]:
+    """Return the variables to run uv with. None of the user's settings for uv is among them."""
+    inherited = {key: os.environ[key] for key in ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ}
+    return inherited | {"UV_HTTP_RETRIES": "0", "UV_NO_WRAP": "1", "NO_PROXY": "*"}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -100,7 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _page(view: View, name: str) -> bytes:
-    """Each release as one universal wheel, since the file that fits has been chosen already."""
+    """List each release as one universal wheel, since the file that fits has been chosen already."""
     names = {f"{name.replace('-', '_')}-{file.version}-py3-none-any.whl": file.yanked for file in view.files(name)}
     listed = [
         {"filename": filename, "url": quote(filename), "hashes": {}, "core-metadata": True, "yanked": yanked}
@@ -118,7 +147,7 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 256
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """uv hangs up on what it asked for in advance and no longer needs."""
+        """Ignore it: uv hangs up on what it asked for in advance and no longer needs."""
 
 
 @cache

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from harness.environments.settings import with_credentials
 from harness.lockfiles.pins import Contents, Locked, Wanted
 from harness.lockfiles.poetry_graph import reached_packages
 from harness.lockfiles.project import pyproject_beside
@@ -28,7 +29,7 @@ def read_poetry(document: Table, lock: Source, target: Wanted) -> Contents:
             continue
         pins.add(Locked(name, package["version"], _url(source, lock.folder)))
         if source.get("type", "legacy") == "legacy" and "url" in source:
-            sources[name] = source["url"]
+            sources[name] = with_credentials(source["url"], f"POETRY_HTTP_BASIC_{source.get('reference')}")
         if files := package.get("files") or listed.get(name):
             hashes[name] = frozenset(file["hash"] for file in files)
     return Contents(frozenset(pins), tuple(folders.values()), sources, folders=folders, hashes=hashes)
