@@ -55,7 +55,8 @@ def origin(url: str) -> str:
 
 
 def _nearest(url: str, indexes: list[str]) -> str:
-    return max(indexes, key=lambda index: len(os.path.commonprefix([index, url])))
+    """Return the index whose URL has the longest start in common with this one."""
+    return max(indexes, key=lambda index: len(os.path.commonprefix([index, url])))  # noqa: RUF071 - URLs, not paths
 
 
 def _from_keyring(service: str, user: str) -> Login | None:

@@ -1,4 +1,4 @@
-"""Which Python belongs to a date."""
+"""Says which Python belongs to a date."""
 
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -10,14 +10,14 @@ _ADOPTION = timedelta(days=300)
 
 @cache
 def released(minor: str) -> datetime:
-    """To the month. From 3.8 on there is one each October (PEP 602)."""
+    """Return when a minor version came out, to the month. From 3.8 on there is one each October (PEP 602)."""
     number = int(minor.split(".")[1])
     year, month = {6: (2016, 12), 7: (2018, 6)}.get(number, (2011 + number, 10))
     return datetime(year, month, 25, tzinfo=UTC)
 
 
 def pythons_for(cutoff: datetime | None) -> list[str]:
-    """Every minor version that is out, the best for that date first: the newest adopted, older ones, newer ones."""
+    """Return every minor version that is out, the best for the date first: the newest adopted, older, then newer."""
     now = datetime.now(UTC)
     out = [f"3.{number}" for number in range(OLDEST, now.year - 2010) if released(f"3.{number}") <= now]
     adopted = [minor for minor in out if released(minor) + _ADOPTION <= (cutoff or now)]

@@ -121,6 +121,7 @@ class Http:
 
     def _send(self, url: str, headers: dict[str, str] | None, patient: bool) -> "requests.Response":
         """Send one request, and another with keyring's credentials if the server asks for some."""
+        from requests.auth import HTTPBasicAuth
         from requests.utils import should_bypass_proxies
 
         settings, parts = self.settings, urlsplit(url)
@@ -135,7 +136,7 @@ class Http:
             return (self._unverified_session if insecure else self._session).get(
                 url,
                 headers=headers,
-                auth=login and (login[0].encode(), login[1].encode()),
+                auth=login and HTTPBasicAuth(*(part.encode() for part in login)),
                 proxies=dict(proxies),
                 verify=False if insecure else settings.certificates or True,
                 cert=settings.client_certificate,

@@ -1,4 +1,4 @@
-"""Identifies the files for which an index lists no hash, so that one that is built or published again is another file."""
+"""Identifies the files for which an index lists no hash, so that one that is made again is another file."""
 
 import hashlib
 import time

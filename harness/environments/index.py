@@ -116,11 +116,8 @@ class Index:
             return self._listing_with(name, Freshness.REQUIRED)
         return listing
 
-    def has_changed(self, digests: Mapping[str, str], time: datetime) -> bool:
-        """Say whether any package's files, up to those uploaded at `time`, now have another digest than this.
-
-        A package whose index is down counts as unchanged.
-        """
+    def listing_digests(self, names: Collection[str], time: datetime) -> dict[str, str | None]:
+        """Return a digest of each package's files, without those uploaded after `time`; None if its index is down."""
 
         def look_up(name: str) -> None:
             try:
@@ -128,10 +125,10 @@ class Index:
             except HarnessError:
                 self._digests[name, time] = None
 
-        if unknown := [name for name in digests if (name, time) not in self._digests]:
+        if unknown := [name for name in names if (name, time) not in self._digests]:
             with ThreadPoolExecutor(8) as pool:
                 list(pool.map(look_up, unknown))
-        return any(self._digests[name, time] not in (None, before) for name, before in digests.items())
+        return {name: self._digests[name, time] for name in names}
 
     def identified(self, file: Distribution) -> Distribution:
         """Return the file with an id that changes with its content. That takes a request if no hash is listed."""

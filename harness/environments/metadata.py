@@ -34,7 +34,7 @@ def read_wheel(wheel: Path | IO[bytes], filename: str) -> Metadata:
 
 
 def listed_metadata(http: Http, file: Distribution) -> Metadata | None:
-    """Return the metadata that the index serves beside a wheel (PEP 658); None if that is missing or not the wheel's."""
+    """Return the metadata that the index serves beside a wheel (PEP 658); None if it is missing or not genuine."""
     address, mark, query = file.url.partition("?")
     try:
         data = http.get(f"{address}.metadata{mark}{query}", lambda response: response.content)

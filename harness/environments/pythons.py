@@ -1,4 +1,4 @@
-"""Pythons for the host: one that the machine has, else one fetched by uv, else one from conda-forge."""
+"""Finds Pythons for the host: one that the machine has, else one fetched by uv, else one from conda-forge."""
 
 import json
 import logging
@@ -10,14 +10,20 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from packaging.version import Version
 
-from harness.environments.cache import Cache
-from harness.environments.target import Interpreter, host_target
+from harness.environments import tools
+from harness.environments.cache import Cache, remove
+from harness.environments.target import Interpreter, architecture, host_target, target_of_python
 from harness.errors import Unavailable
 
 log = logging.getLogger(__name__)
-_DESCRIBE = "import json, platform, sys; print(json.dumps([platform.python_version(), sys.base_prefix]))"
+_DESCRIBE = """
+import json, platform, sys, sysconfig
+built_for = [platform.machine(), sysconfig.get_platform(), sys.maxsize > 2**32]
+print(json.dumps([platform.python_version(), sys.base_prefix, built_for]))
+"""
 
 
 class Pythons:
@@ -29,7 +35,7 @@ class Pythons:
         sysconfig.get_config_vars()
 
     def get(self, version: str) -> Interpreter:
-        """`version` is 3.9 or 3.9.0. The choice is remembered, so that stored results stay reusable."""
+        """Return a Python of a version such as 3.9 or 3.9.0. The choice is remembered, so results stay reusable."""
         with self._finding:
             if version not in self._found:
                 try:
@@ -42,7 +48,7 @@ class Pythons:
         return found
 
     def installed(self, version: str = "3") -> dict[str, str]:
-        """The executables of the machine's CPythons, by exact version, the newest first."""
+        """Return the executables of the machine's CPythons, by exact version, the newest first."""
         # pyenv's shims fail for every version but the selected one, so look behind them.
         pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
         behind = map(str, pyenv.glob(f"versions/{version}*/bin"))  # uv starts every Python that it is shown
@@ -59,30 +65,57 @@ class Pythons:
     def _remembered(self, version: str) -> Interpreter | None:
         python, modified = self._cache.load(f"pythons/{version}.json", tuple[Interpreter, float]) or (None, 0)
         with suppress(OSError):
-            if python and os.stat(python.executable).st_mtime == modified and python.target == host_target():
-                return python
+            if (
+                python
+                and os.stat(python.executable).st_mtime == modified
+                and tools.is_whole(self._cache, python.prefix)
+            ):
+                return python if python.target == host_target() or python == describe(python.executable) else None
         return None
 
     def _find(self, version: str) -> Interpreter:
-        installed = self.installed(version).items()
-        matching = (path for exact, path in installed if f"{exact}.".startswith(f"{version}."))
-        python = next(filter(None, map(describe, matching)), None) or describe(self._fetch(version))
-        if not python:
-            raise Unavailable(f"the Python {version} that was fetched does not start here; put one on PATH")
+        """Find or fetch a Python. One that is built for another processor than the usual is the last choice."""
+        usual, other = target_of_python(version, host_target()), None
+        matching = (path for exact, path in self.installed(version).items() if f"{exact}.".startswith(f"{version}."))
+        for python in filter(None, map(describe, matching)):
+            if python.target == usual:
+                break
+            other = other or python
+        else:
+            python = other or self._fetched(version)
         self._cache.save(f"pythons/{version}.json", (python, os.stat(python.executable).st_mtime))
         return python
 
-    def _fetch(self, version: str) -> str:
+    def _fetched(self, version: str) -> Interpreter:
+        log.info("fetching Python %s", version)
+        emulated = target_of_python(version, host_target()) != host_target()
+        executable = self._from_uv(version, f"cpython-{version}-macos-x86_64" if emulated else version)
+        if python := describe(executable or self._from_conda(version, emulated)):
+            return python
+        advice = "install Rosetta with `softwareupdate --install-rosetta`" if emulated else "put one on PATH"
+        raise Unavailable(f"the Python {version} that was fetched does not start here; {advice}")
+
+    def _from_uv(self, version: str, request: str) -> str:
+        """Return the executable of a Python that uv has downloaded, or an empty string if it has none to give."""
+        folder = self._cache.root / "tools" / "uv-python"
+        own = {"UV_PYTHON_INSTALL_DIR": str(folder), "UV_HTTP_RETRIES": "0"}
+        with self._cache.locked("tools/uv-python"):
+            for prefix in folder.glob(f"cpython-{version}[.-]*"):
+                if not prefix.is_symlink() and not tools.is_whole(self._cache, prefix):
+                    remove(prefix)
+            self._uv("install", "--no-bin", "--no-registry", "--compile-bytecode", request, **own)
+            if found := self._uv("find", "--managed-python", "--no-project", "--system", request, **own):
+                prefix = Path(os.path.realpath(found)).parents[0 if os.name == "nt" else 1]
+                if not tools.is_whole(self._cache, prefix):
+                    tools.mark_whole(prefix)
+        return found
+
+    def _from_conda(self, version: str, emulated: bool) -> str:
         from harness.environments import conda
 
-        log.info("fetching Python %s", version)
-        own = {"UV_PYTHON_INSTALL_DIR": str(self._cache.root / "tools" / "uv-python"), "UV_HTTP_RETRIES": "0"}
-        self._uv("install", "--no-bin", "--no-registry", "--compile-bytecode", version, **own)
-        if found := self._uv("find", "--managed-python", "--no-project", "--system", version, **own):
-            return found
-        return str(
-            conda_python(conda.install(self._cache, f"python-{version}", [conda_spec(version)], finish=compile_stdlib))
-        )
+        guest = conda.Guest(target_of_python(version, host_target()), None) if emulated else None
+        prefix = conda.install(self._cache, f"python-{version}", [conda_spec(version)], guest, finish=compile_stdlib)
+        return str(conda_python(prefix))
 
     def _uv(self, *args: str, **env: str) -> str:
         from uv import find_uv_bin
@@ -93,20 +126,26 @@ class Pythons:
 
 
 def describe(executable: str) -> Interpreter | None:
-    """None if it does not start."""
+    """Ask a Python for its version, prefix and processor. Returns None if it does not start."""
     real = os.path.realpath(executable)
+    command, env = [real, "-I", "-S", "-c", _DESCRIBE], os.environ | tools.library_variables(real)
     try:
-        done = subprocess.run([real, "-I", "-S", "-c", _DESCRIBE], capture_output=True, check=True, timeout=60)
+        done = subprocess.run(command, env=env, capture_output=True, check=True, timeout=60)
     except (OSError, subprocess.SubprocessError):
         return None
-    version, prefix = json.loads(done.stdout)
-    return Interpreter(version, real, os.path.realpath(prefix), host_target())
+    version, prefix, built_for = json.loads(done.stdout)
+    target = msgspec.structs.replace(host_target(), arch=architecture(*built_for))
+    return Interpreter(version, real, os.path.realpath(prefix), target)
 
 
 def conda_spec(version: str) -> str:
-    """The build string rules out PyPy and free-threaded builds."""
+    """Return conda's name for a CPython of this version, with a build string that rules out PyPy and free threading."""
     minor = int(version.split(".")[1])
-    return f"python {version}.* *_cp3{minor}" if minor >= 13 else f"python {version}.* *_cpython"
+    if minor >= 13:
+        return f"python {version}.* *_cp3{minor}"
+    if minor <= 8 and version.count(".") == 2:  # builds before 2020 are named by a number, or by "h" and a hash
+        return f"python[version='{version}.*', build='^(h.*|[0-9]+)$']"
+    return f"python {version}.* *_cpython"
 
 
 def conda_python(prefix: Path) -> Path:
@@ -114,6 +153,7 @@ def conda_python(prefix: Path) -> Path:
 
 
 def compile_stdlib(prefix: Path) -> None:
-    """A sandbox cannot write bytecode, so without this every trial would compile the standard library again."""
+    """Compile the standard library, which every trial would do again, since a sandbox cannot write bytecode."""
     code = "import compileall, os, re; compileall.compile_dir(os.path.dirname(os.__file__), rx=re.compile('tests?/'))"
-    subprocess.run([conda_python(prefix), "-I", "-c", code], capture_output=True)
+    with suppress(OSError):  # it does not start, which `describe` will report
+        subprocess.run([conda_python(prefix), "-I", "-c", code], capture_output=True)

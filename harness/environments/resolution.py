@@ -48,6 +48,7 @@ class Resolution:
         self._asked = [_normalised(text) for text in (*self._request.requirements, *request.constraints)]
         self._requires: dict[tuple[str, Version], list[str]] = {}  # of each release that uv has read
         self._tried: set[tuple[str, Version]] = set()  # by the solver, in any round
+        self._needed: set[str] = set()  # the packages that those need
         self._failed: dict[str, dict[str, str]] = {}  # package -> the sdist's name -> why it did not build
         self._unbuilt: set[str] = set()  # the ids of the sdists that uv was shown without their requirements
         self.listings: dict[str, Listing] = {}
@@ -62,6 +63,7 @@ class Resolution:
             with self._cache.scratch() as scratch:
                 solution = uv.solve(self._request, self, scratch, self._cache.own_folder() / "uv", self._cache.cancel)
             self._tried |= {(name, Version(version)) for name, version in solution.tried}
+            self._needed |= {name for name in solution.needed if name not in self._urls}
             if solution.versions is None:
                 if not self._widen(solution.conflict):
                     builds = [why for failed in self._failed.values() for why in failed.values()]
@@ -84,7 +86,7 @@ class Resolution:
         It does not if it rests on what is behind a URL, or on a package's absence, which may be a passing fault.
         """
         absent = self._index.absent
-        return not (self._urls.was_used or absent & set(self.listings) or (absent and self._failed))
+        return not (self._urls.was_used or absent & self._needed or (absent and self._failed))
 
     def files(self, name: str) -> list[Distribution]:
         if name in self._urls:
@@ -167,15 +169,15 @@ class Resolution:
     def _widen(self, explanation: str) -> bool:
         """Offer more of the packages that uv names, where nothing offered meets a requirement on them."""
         wanted = {str(each): each for each in (*self._asked, *(each for _, each in self._tried_requirements()))}
-        named = set(re.findall(r"[\w.-]*\w", explanation)) & {each.name for each in wanted.values()}
+        named = set(re.findall(r"[\w.-]*\w", explanation)) & self._needed
         for together in (False, True):
             widened = False
-            for name in sorted(named & self._offers.keys()):
+            for name in sorted(named):
                 ranges = [each.specifier for _, each in sorted(wanted.items()) if each.name == name]
                 if together:  # each is met by some release, but no release meets two of them
                     ranges = [first & second for first in ranges for second in ranges]
                 for versions in ranges:
-                    if wider := self._offers[name].widened(versions):
+                    if wider := self._offer(name).widened(versions):
                         self._offers[name], widened = wider, True
             if widened:
                 return True
@@ -205,6 +207,10 @@ class Resolution:
             raise HarnessError(NO_DATES.format(name=min(unknown_age)))  # the cell's date would mean nothing
         return Lock(pins, tuple(self._relaxed(chosen)))
 
+    def _is_absent(self, name: str) -> bool:
+        """Say whether a package was needed and no index has it."""
+        return name in self._needed and not self._offer(name).offered and name in self._index.absent
+
     def _is_of_unknown_age(self, name: str, candidate: Candidate) -> bool:
         """Say whether a release without an upload time was taken where the date should have decided."""
         return bool(candidate.relaxed and not candidate.date and not self._pinned_version(name)) and not (
@@ -219,7 +225,7 @@ class Resolution:
         yield from dict.fromkeys(
             f"{release} was passed over: it needs {each.name}, which the index does not have"
             for release, each in tried
-            if release not in taken and each.name in self._index.absent and each.name in self.listings
+            if release not in taken and self._is_absent(each.name)
         )
         requirements = [*self._asked, *(each for release, each in tried if release in taken)]
         for name, candidate in sorted(chosen.items()):
@@ -231,6 +237,9 @@ class Resolution:
             metadata = self._store.known_metadata(candidate.file, self._request.python) or Metadata()
             yield from (f'{label}: repaired the requirement "{redact(each)}"' for each in metadata.repaired[:1])
             yield from (f'{label}: left out the invalid requirement "{redact(each)}"' for each in metadata.unreadable)
+            for each in (Requirement(text) for text in metadata.requires if "@" in text):
+                if each.url and each.name in chosen and self._urls.is_overridden(each.name):
+                    yield f"{label} asks for {redact(str(each))}, and gets {chosen[each.name].file.version} instead"
             extras = {extra for each in requirements if each.name == name for extra in each.extras}
             for amendment in self._amendments(name, candidate.file.version):
                 effective = amendment.drop or any(Requirement(added).name in chosen for added in amendment.add)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -53,6 +53,8 @@ class Resolver:
         answer = None if retry else self._cache.load(name, _Remembered)
         if not answer or not self._still_holds(answer):
             answer = self._answer(request, retry, name)
+        elif self._index.started - answer.resolved > timedelta(days=1):
+            self._renew(answer, name)
         if not answer.lock:
             raise Uninstallable(answer.failure)
         return answer.lock
@@ -80,11 +82,21 @@ class Resolver:
 
     def _still_holds(self, answer: _Remembered) -> bool:
         """Say whether the indexes still list the files that the answer rests on, as far as they can be asked."""
-        if self._index.has_changed(answer.listings, answer.resolved):
+        now = self._index.listing_digests(answer.listings, answer.resolved)
+        if any(now[name] not in (None, before) for name, before in answer.listings.items()):
             return False
         with suppress(HarnessError):
             return all(self._index.identified(file).id == before for file, before in answer.unhashed)
         return True
+
+    def _renew(self, answer: _Remembered, name: str) -> None:
+        """Save an answer that still holds with today's digests, which are quicker to check than those of a past day."""
+        time = self._index.started
+        listings = {
+            package: each for package, each in self._index.listing_digests(answer.listings, time).items() if each
+        }
+        if len(listings) == len(answer.listings):
+            self._cache.save(name, msgspec.structs.replace(answer, resolved=time, listings=listings))
 
     def _resolution(self, request: Request, retry: bool) -> "Resolution":
         from harness.environments.resolution import Resolution  # slow to import, and remembered locks do without it

@@ -41,6 +41,7 @@ class Solution(NamedTuple):
     conflict: str  # uv's explanation of why not
     # The releases that the solver tried. uv also reads others in advance, and which ones depends on timing.
     tried: list[tuple[str, str]]
+    needed: set[str]  # the packages that those releases need on this Python and platform
 
 
 _views: dict[str, tuple[View, list[BaseException]]] = {}
@@ -73,15 +74,18 @@ def solve(request: Request, view: View, scratch: Path, uv_cache: Path, cancel: C
         raise failures[0]
     printed = done.stderr.decode(errors="replace")
     tried = list(dict.fromkeys(re.findall(r"(?m)^DEBUG Selecting: ([\w.-]+)\S*?(?:\{.*\})?==(\S+) \[", printed)))
+    needed = set(
+        re.findall(r"(?m)^DEBUG Adding (?:direct dependency|transitive dependency for .*?): ([\w.-]+)", printed)
+    )
     if done.returncode == 0:
         lines = (scratch / "lock.txt").read_text("utf-8").split("\n")
         pins = [re.fullmatch(r"([\w.-]+)==(\S+)", line) for line in lines if line]
         if not all(pins):
             raise HarnessError(f"uv's lock has more than plain pins: {' '.join(lines)}")
-        return Solution({pin[1]: pin[2] for pin in pins if pin}, "", tried)
+        return Solution({pin[1]: pin[2] for pin in pins if pin}, "", tried, needed)
     message = " ".join(re.sub(r"(?m)^(?:DEBUG|INFO|WARN) .*", "", printed).partition("hint:")[0].split())
     if "No solution found" in message:
-        return Solution(None, message[max(message.find("Because"), 0) :], tried)
+        return Solution(None, message[max(message.find("Because"), 0) :], tried, needed)
     raise HarnessError(f"uv failed with status {done.returncode}: {message}")
 
 

@@ -62,7 +62,7 @@ def read_conda(source: Source, text: str, target: Wanted) -> Contents:
 
     pins, conda, folders = dict[str, Locked](), set[str](), dict(from_pip.folders)
     for package in sorted(packages, key=lambda each: not each.from_conda):  # pip installs over conda
-        name = canonicalize_name(package.name)
+        name: str = canonicalize_name(package.name)
         name = _renamed().get(name, name) if package.from_conda else name
         if package.location and "://" not in package.location:
             folders[name] = (source.folder / package.location).resolve()

@@ -130,7 +130,7 @@ def _reached(document: Table, members: dict[str, Table], parts: set[_Part], targ
             continue
         package = _pointed_at(edge, entries[edge["name"], edge.get("version")], active, target)
         reached[id(package)] = package
-        for extra in ["", *edge.get("extra", edge.get("extras", []))]:
+        for extra in ["", *edge.get("extra", ()), *edge.get("extras", ())]:
             if (id(package), extra) not in followed:
                 followed.add((id(package), extra))
                 edges += (
