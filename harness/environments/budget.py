@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 EVICTABLE = ("environments", "wheels", "files", "prepared", "logs")
 # These count too, but go only when asked: they are small or slow to make again, and offline runs need them.
-KEPT = ("tools", "pythons", "pages", "metadata", "locks", "imports", "upgrades", "crossings", "mining")
+KEPT = ("tools", "pythons", "pages", "metadata", "locks", "imports", "upgrades", "crossings", "mining", "hashes")
 _LOG = re.compile(r".+-[0-9a-f]{20}\.log")
 _SPARE_DISK = 10**9
 _SURVEYS = 100  # other processes add to the cache too, so look again whenever we have added this part of the budget

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
-import platformdirs
 
 from harness import files
 from harness.cancel import CancelToken
@@ -72,9 +71,7 @@ class Cache:
     """The cache folder. Threads and processes may share it, and any of them may be killed at any moment."""
 
     def __init__(self, root: Path | None = None) -> None:
-        self.root = (
-            root or Path(os.environ.get("REPRO_CACHE_DIR") or platformdirs.user_cache_dir("repro-harness"))
-        ).resolve()
+        self.root = root.resolve() if root else files.cache_root()
         try:
             self.budget = values.size(os.environ.get("REPRO_CACHE_BUDGET") or "20GB")
         except ValueError as error:

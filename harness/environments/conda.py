@@ -16,12 +16,14 @@ class Guest(msgspec.Struct, frozen=True):
     """A system that is not the host, and where the prefix will be mounted in it."""
 
     target: Target
-    mount: PurePath
+    mount: PurePath | None  # None where it runs from the cache, as Intel programs do on Apple silicon
 
     @property
     def subdir(self) -> str:
         if self.target.os == "windows":
             return "win-64"
+        if self.target.os == "macos":
+            return "osx-64" if self.target.arch == "x86_64" else "osx-arm64"
         return "linux-64" if self.target.arch == "x86_64" else f"linux-{self.target.arch}"
 
     @property
@@ -29,6 +31,8 @@ class Guest(msgspec.Struct, frozen=True):
         """Return the system as a virtual package. conda-forge builds for two glibcs, so images can share a prefix."""
         if self.target.os == "windows":
             return "__win", "10"
+        if self.target.os == "macos":
+            return "__osx", "10.16"
         return "__glibc", "2.28" if int(self.target.libc.split(".")[1]) >= 28 else "2.17"
 
 

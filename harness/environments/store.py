@@ -15,7 +15,7 @@ from harness.environments.budget import Budget
 from harness.environments.cache import Cache
 from harness.environments.http import Http, NoRanges, RemoteFile, local_path
 from harness.environments.lock import Distribution, Pin
-from harness.environments.metadata import Metadata, parse_metadata, read_wheel
+from harness.environments.metadata import Metadata, listed_metadata, parse_metadata, read_wheel
 from harness.environments.target import Interpreter
 from harness.errors import HarnessError, Uninstallable
 
@@ -34,7 +34,7 @@ class Store:
 
     def name(self, file: Distribution, python: Interpreter) -> str:
         """Return the name of the file's cache entry. What an sdist builds into depends on the Python."""
-        id = file.id if file.is_wheel else files.digest(file.id, python.minor, python.target)
+        id = file.id if file.is_wheel else files.digest(file.id, python.minor, python.target, python.programs)
         package = "source" if file.content and not file.is_wheel else re.split(r"-\d", file.filename)[0]
         return f"wheels/{re.sub(r'[^a-z0-9]+', '_', package.lower())[:24]}-{id}"
 
@@ -92,8 +92,8 @@ class Store:
         """Read a wheel's metadata without downloading it all, or return None where that would be no cheaper."""
         if path := local_path(file.url):
             return read_wheel(path, file.filename)
-        if file.has_metadata:
-            return self._http.get(f"{file.url}.metadata", lambda response: parse_metadata(response.content))
+        if file.has_metadata and (listed := listed_metadata(self._http, file)) is not None:
+            return listed
         if file.size and file.size > _WORTH_RANGES:
             try:
                 return read_wheel(io.BufferedReader(RemoteFile(self._http, file.url, file.size), 2**17), file.filename)

@@ -55,7 +55,7 @@ class Image:
         if self._windows and trial.limits.address_space:
             raise Unavailable("a Windows container cannot limit the address space; the platform windows can")
         with self._cache.scratch() as scratch:
-            stage = Stage(scratch, trial)
+            stage = Stage(scratch, trial, mounts_data=not self._windows)  # Windows cannot mount within a mount
             disk = DiskWatch(stage)
             if self._windows:
                 command = stage.command(at.venv / "Scripts/python.exe", at.inside / "launch.py")
@@ -71,7 +71,7 @@ class Image:
                 self._engine.container(
                     self._id,
                     command,
-                    at.readable(stage),
+                    at.readable(stage) | ({} if self._windows else at.data(stage)),
                     at.writable(stage),
                     host_config(self._engine.info, trial.limits, gpus),
                     user=user,

@@ -8,6 +8,8 @@ from harness.platforms.stage import INSIDE, Stage
 
 
 class Layout(msgspec.Struct, frozen=True):
+    """The paths of a trial's folders on one kind of system."""
+
     root: PurePath
     home: PurePath
     tmp: PurePath
@@ -42,6 +44,10 @@ class Layout(msgspec.Struct, frozen=True):
             self.venv: environment.root,
             self.inside: INSIDE,
         } | packages
+
+    def data(self, stage: Stage) -> dict[PurePath, Path]:
+        """Return the repro's data, which a trial can only read although it lies in the working folder."""
+        return {self.work / name: path for name, path in stage.trial.data.items()}
 
     def writable(self, stage: Stage) -> dict[PurePath, Path]:
         """Return the folders that a trial can write to, in the same way."""

@@ -38,13 +38,15 @@ class Linux:
 
         environment, prefix = trial.environment, trial.environment.python.prefix
         venv = PurePosixPath(environment.root) if environment.in_place else POSIX.venv
+        others = (*environment.in_place, *environment.python.readable, *filter(None, [environment.python.programs]))
         driver = ("/sys", *driver_folders()) if gpus else ()
         with self._cache.scratch() as scratch:
-            stage = Stage(scratch, trial)
+            stage = Stage(scratch, trial, mounts_data=True)
             sandbox = self._sandbox.command(
                 scratch,
                 readable={
-                    **{path: path for path in (prefix, *environment.in_place, *driver)},
+                    **{path: path for path in (prefix, *others, *driver)},
+                    **{str(inside): host for inside, host in POSIX.data(stage).items()},
                     str(venv): environment.root,
                     **{f"{venv}/{path}": folder for path, folder in environment.mounts},
                     str(_LAUNCHER): INSIDE / "launch.py",
@@ -61,5 +63,5 @@ class Linux:
             # Set inside, so that a repro's LD_PRELOAD cannot act on bubblewrap itself.
             inside = [word for pair in variables.items() for word in ("--setenv", *pair)]
             watched = watch([*sandbox, *inside, *stage.command(venv / "bin/python3", _LAUNCHER)], stage, {})
-            hidden = dict.fromkeys(environment.in_place, "<path>") | {prefix: "<python>", str(venv): str(POSIX.venv)}
+            hidden = dict.fromkeys(others, "<path>") | {prefix: "<python>", str(venv): str(POSIX.venv)}
             return stage.observe(watched, {path: name for path, name in hidden.items() if not path.startswith("/usr")})

@@ -40,7 +40,7 @@ class Native:
             raise HarnessError(f"Python {python.version} could not make a venv: status {status}")
 
     def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
-        environment = trial.environment
+        environment, python = trial.environment, trial.environment.python
         # Ray and others make sockets deep in the temporary folder. Windows has no such limit, nor a shorter place.
         short = nullcontext() if HOST_OS == "windows" else self._cache.short_scratch()
         with self._cache.scratch() as scratch, short as tmp:
@@ -48,13 +48,13 @@ class Native:
             stage.tmp = tmp or stage.tmp
             watched = self._watch(stage, stage.command(environment.executable, INSIDE / "launch.py"), gpus)
             hidden = {
-                **dict.fromkeys(environment.in_place, "<path>"),
+                **dict.fromkeys(filter(None, (*environment.in_place, *python.readable, python.programs)), "<path>"),
                 str(scratch): "/repro",
                 str(stage.tmp): "/repro/tmp",
                 str(environment.root): "/repro/env",
                 str(INSIDE): "/repro",
                 str(stage.work): "/repro/work",
-                environment.python.prefix: "<python>",
+                python.prefix: "<python>",
             }
             seen = stage.observe(watched, hidden)
             return windows.with_signal(seen) if HOST_OS == "windows" else seen
@@ -66,7 +66,9 @@ class Native:
 
             environment, system = stage.trial.environment, os.environ["SYSTEMROOT"]
             folders = (Path(environment.python.prefix), environment.root, stage.home, stage.tmp, stage.report)
-            variables = windows.variables(stage, *folders, system) | gpu_variables(gpus)
+            variables = python_variables(
+                environment.python, windows.variables(stage, *folders, system)
+            ) | gpu_variables(gpus)
             with closing(JobObject(stage.trial.limits.address_space)) as job:
                 windows.write_orders(stage.report, command, stage.work, variables, job.name)
                 # Not through a venv's launcher, whose own job would let children break away.

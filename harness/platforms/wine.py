@@ -66,14 +66,15 @@ class Wine:
             raise Unavailable("Wine cannot limit the address space; a Windows host can")
         at = WINDOWS
         with self._cache.scratch() as scratch, self._cache.scratch() as prefix:
-            stage = Stage(scratch, trial)
+            stage = Stage(scratch, trial, mounts_data=self.isolated)
             variables = windows.variables(stage, at.python, at.venv, at.home, at.tmp, at.report, r"C:\windows")
             launch = stage.command(at.venv / "Scripts/python.exe", at.inside / "launch.py")
             windows.write_orders(stage.report, launch, at.work, variables)
             limits = msgspec.structs.replace(trial.limits, timeout=trial.limits.timeout + _START_SECONDS)
             stage.trial = msgspec.structs.replace(trial, limits=limits)
             supervise = [self._pythons.executable, "-I", "-S", str(at.inside / "supervise.py"), str(at.report)]
-            command, env = self._command(prefix, supervise, at.readable(stage), at.writable(stage), limits)
+            readable = at.readable(stage) | (at.data(stage) if self.isolated else {})
+            command, env = self._command(prefix, supervise, readable, at.writable(stage), limits)
             watched = watch(command, stage, env, list if self._sandbox else lambda: reaper.marked(str(prefix)))
             return windows.with_signal(stage.observe(watched, {}))
 

@@ -2,13 +2,17 @@
 
 import io
 import random
+import sys
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 
+from harness.environments.lock import Lock
 from harness.errors import HarnessError, Uninstallable
+from harness.platforms.base import Trial
 from tests.support import packages
-from tests.support.local_wheels import modules
+from tests.support.local_wheels import modules, python
 
 
 def repacked(data, method=zipfile.ZIP_DEFLATED):
@@ -142,3 +146,17 @@ def test_bytecode_is_shared_between_releases_only_for_equal_sources(wheels):
             assert wheels.output([pin], "import tiny.m1; print(tiny.__version__)") == version
     links = {path.name.partition(".")[0]: path.stat().st_nlink for path in wheels.entry(pin).rglob("*.pyc")}
     assert links == {"__init__": 1, "m1": 2}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a sandbox and a shell")
+def test_data_and_programs_can_be_read_and_not_changed(wheels, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "rows").write_text("rows")
+    (program := tmp_path / "prefix/bin/greet").parent.mkdir(parents=True)
+    program.write_text('#!/bin/sh\ncat in/data/rows; echo " $CPATH"; echo x > in/data/rows || echo x >> "$0"\n')
+    program.chmod(0o755)
+    before, host = program.read_text(), wheels.platform("host")
+    with wheels.environments.build(Lock(()), replace(python(), programs=str(tmp_path / "prefix")), host) as environment:
+        seen = host.run(Trial(environment, ("greet",), data={"in/data": data}))
+    assert seen.output.startswith("rows <path>/include\n")
+    assert ((data / "rows").read_text(), program.read_text()) == ("rows", before)
