@@ -29,11 +29,17 @@ class Uninstallable(HarnessError):
 
 
 def nearest(word: str, options: Iterable[str]) -> str:
-    """The end of a message that suggests the closest option, or nothing if none is close."""
-    close = difflib.get_close_matches(word, list(options), n=1)
+    """Return the end of a message that suggests the closest option, or nothing if none is close."""
+    close = difflib.get_close_matches(word[:200], list(options), n=1)
     return f'; did you mean "{close[0]}"?' if close else ""
 
 
 def redact(text: str) -> str:
     """Remove the credentials from every URL in the text."""
     return re.sub(r"(?<=://)[^/\s]+@", "", text)
+
+
+def printable(text: str) -> str:
+    """Return text that cannot steer a terminal, or a CI runner that reads commands from its log."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", "?", text)
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", re.sub(r"##(?=(?:vso)?\[)", "## ", text))

@@ -3,15 +3,19 @@
 import codecs
 import hashlib
 import os
+import re
 import time
+import tomllib
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from harness.errors import InputError
 
 MAX_BYTES = 16 * 2**20
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,99}"|'[^'\n]{0,99}')[ \t]*+){100}""")  # slow in tomllib
 _TICK_NS = 2 * 10**9  # of the coarsest file system
 
 
@@ -40,6 +44,16 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     if len(data) > limit:
         raise InputError(f"{path}: the file is larger than the limit of {limit // 2**20} MiB")
     return decode(data, str(path))
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Parse TOML in time that is in proportion to its size. Raises ValueError."""
+    if _ENDLESS_KEY.search(text):
+        raise ValueError("a key has more than 100 parts")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

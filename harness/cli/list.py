@@ -1,8 +1,10 @@
+"""The `list` command."""
+
 import json
-import re
 
 import click
 
+from harness.errors import printable
 from harness.spec.project import Project
 
 
@@ -25,5 +27,5 @@ def command(bundled: bool, as_json: bool) -> int:
         rows = [(each.id, f"{each.subject} {each.header.reported or ''}", each.title) for each in repros]
         ids, subjects = (max(len(row[column]) for row in rows) for column in (0, 1))
         for name, subject, title in rows:
-            click.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", f"{name:{ids}}  {subject:{subjects}}  {title}").rstrip())
+            click.echo(printable(f"{name:{ids}}  {subject:{subjects}}  {title}").rstrip())
     return 0

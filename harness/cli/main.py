@@ -11,7 +11,7 @@ import sys
 import click
 
 from harness import __version__
-from harness.errors import HarnessError, nearest, redact
+from harness.errors import HarnessError, nearest, printable, redact
 
 COMMANDS = {
     "run": "Run a repro on one release.",
@@ -60,7 +60,7 @@ def repro(ctx: click.Context) -> None:
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + redact(record.getMessage()), file=sys.stderr)
+        print(printable(prefix + redact(record.getMessage())), file=sys.stderr)
 
 
 def main() -> None:
@@ -78,6 +78,7 @@ def _status() -> int:
     try:
         return repro.main(prog_name="repro", standalone_mode=False) or 0
     except click.ClickException as error:
+        error.message = printable(error.message)
         error.show()
         return 2
     except click.Abort:
@@ -88,5 +89,5 @@ def _status() -> int:
             raise
         expected = isinstance(error, HarnessError | OSError)
         message = error if expected else f"a fault in the harness: {error!r}; REPRO_DEBUG=1 shows where"
-        click.echo(redact(f"error: {message}"), err=True)
+        click.echo(printable(redact(f"error: {message}")), err=True)
         return error.exit_status if isinstance(error, HarnessError) else 3

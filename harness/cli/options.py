@@ -35,7 +35,7 @@ REQUIREMENT = Cleaned("REQ", named_requirement)
 
 def complete_repro(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     with suppress(HarnessError):
-        return [repro.id for repro in Project().repros(bundled=True) if repro.id.startswith(start)]
+        return [id for id in Project().ids(bundled=True) if id.startswith(start)]
     return []
 
 

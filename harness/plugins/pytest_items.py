@@ -10,13 +10,13 @@ from typing import Any, NoReturn
 import msgspec
 import pytest
 
-from harness.errors import HarnessError, Unavailable
+from harness.errors import HarnessError, Unavailable, printable
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import expected, is_surprise
 from harness.lockfiles.active import installed
 from harness.planning.plan import Planned, default_platform, plan, suite_parts
 from harness.reports.sentence import surprise_words
-from harness.reports.terminal import plain, rerun
+from harness.reports.terminal import rerun
 from harness.runs.driver import Answer, Driver
 from harness.runs.examine import trial_of
 from harness.runs.here import answer_here, setup_here
@@ -25,7 +25,7 @@ from harness.runs.record import log_text
 from harness.spec.cell import Cell
 from harness.spec.matrix import Suite
 from harness.spec.project import Project, repro_files
-from harness.spec.repro import Repro, load_repro
+from harness.spec.repro import Repro, Unfinished, load_repro
 
 _DRIVERS = pytest.StashKey[dict[Path, Driver]]()
 
@@ -35,7 +35,7 @@ def collector_for(path: Path, named: Path, parent: pytest.Collector) -> "ReproFi
     try:
         project = Project(path.parent)
     except HarnessError as error:
-        raise pytest.UsageError(str(error)) from None
+        raise pytest.UsageError(printable(str(error))) from None
     is_test = any(fnmatch(path.name, pattern) for pattern in parent.config.getini("python_files"))
     if named.resolve().is_relative_to(project.repros_dir.resolve()) or (named == path and not is_test):
         return ReproFile.from_parent(parent, path=path, project=project)
@@ -61,16 +61,22 @@ class ReproFile(pytest.File):
             repro, suite = load_repro(self.path), self.config.getoption("repro_suite")
             by_cell = suite or self.config.getoption("repro_matrix")
             checks = dict(self._cells(repro, suite) if by_cell else self._here(repro))
-        except HarnessError as error:
-            raise self.CollectError(str(error)) from None
+        except HarnessError as error:  # an error in collection would stop the other repros
+            checks = {"repro": partial(self._refuse, error)}
         return (ReproItem.from_parent(self, name=name, check=check) for name, check in checks.items())
+
+    def _refuse(self, error: HarnessError) -> NoReturn:
+        """Fail a repro that cannot be loaded or planned, but skip an unfinished draft that was not named."""
+        if isinstance(error, Unfinished) and not self.session.isinitpath(self.path):
+            self._skip(f"an unfinished draft: {error}")
+        raise error
 
     def _here(self, repro: Repro) -> Iterator[tuple[str, Callable[[], None]]]:
         platform = default_platform(repro, self._project.matrix)
         alone = msgspec.structs.replace(repro, header=msgspec.structs.replace(repro.header, controls={}))
         yield "repro", lambda: self._conclude(answer_here(self.driver, alone, platform))
         for name, args in repro.header.controls.items():
-            yield f"control[{plain(name)}]", partial(self._control, repro, platform, args)
+            yield f"control[{printable(name)}]", partial(self._control, repro, platform, args)
 
     def _cells(self, repro: Repro, suite: str | None) -> Iterator[tuple[str, Callable[[], None]]]:
         def check(planned: Planned) -> None:
@@ -81,14 +87,14 @@ class ReproFile(pytest.File):
             matrix, suite, Suite(), [repro.id, *(repro_files(self._project.repros_dir) if suite else ())]
         )
         for planned in plan([repro], parts, matrix, self.driver.resources.index):
-            yield f"cell[{_cell_name(planned.cell)}]", partial(check, planned)
+            yield f"cell[{printable(_cell_name(planned.cell))}]", partial(check, planned)
 
     def _control(self, repro: Repro, platform: str, args: tuple[str, ...]) -> None:
         try:
             setup, environment = setup_here(self.driver, repro, platform, installed(sys.path))
         except Unavailable as error:
             self._skip(str(error))
-        seen = setup.platform.run(trial_of(repro, environment, args))
+        seen = self.driver.resources.runner.run(trial_of(repro, environment, args), setup.platform)
         verdict = judge(repro.header.symptom, seen)
         if verdict.outcome is not Outcome.CLEAN:
             _fail(f"the control is {verdict.outcome}, not clean: {verdict.detail}", log_text(seen)[-3000:])
@@ -103,7 +109,7 @@ class ReproFile(pytest.File):
         if is_surprise(repro, result, labels):
             _fail(surprise_words(result, repro.subject), *evidence)
         elif result.outcome is Outcome.REPRODUCED:
-            pytest.xfail(plain(f"known bug: {result.detail}"))
+            pytest.xfail(printable(f"known bug: {result.detail}"))
         elif comes_and_goes and expected(repro, result, labels) is not Outcome.CLEAN:
             pytest.xfail(f"known bug, flaky: {result.detail}")
         elif result.outcome is Outcome.SKIPPED:
@@ -112,7 +118,7 @@ class ReproFile(pytest.File):
             _fail(said, *evidence) if result.here or result.outcome is Outcome.ERROR else self._skip(said)
 
     def _skip(self, reason: str) -> NoReturn:
-        raise pytest.skip.Exception(plain(reason), _use_item_location=True)
+        raise pytest.skip.Exception(printable(reason), _use_item_location=True)
 
 
 class ReproItem(pytest.Item):
@@ -124,14 +130,14 @@ class ReproItem(pytest.Item):
         try:
             self._check()
         except HarnessError as error:
-            raise pytest.fail.Exception(plain(f"error: {error}"), pytrace=False) from None
+            raise pytest.fail.Exception(printable(f"error: {error}"), pytrace=False) from None
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.path.stem}: {self.name}"
 
 
 def _fail(*paragraphs: str) -> NoReturn:
-    pytest.fail(plain("\n\n".join(filter(None, paragraphs))), pytrace=False)
+    pytest.fail(printable("\n\n".join(filter(None, paragraphs))), pytrace=False)
 
 
 def _cell_name(cell: Cell) -> str:

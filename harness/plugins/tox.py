@@ -21,7 +21,7 @@ from tox.tox_env.package import Package
 from tox.tox_env.register import ToxEnvRegister
 from tox.tox_env.runner import RunToxEnv
 
-from harness.errors import InputError, nearest
+from harness.errors import InputError, nearest, printable
 from harness.spec.project import Project, repro_files
 from harness.spec.repro import load_repro
 
@@ -79,9 +79,9 @@ def tox_extend_envs() -> Iterable[str]:
 def tox_add_core_config(core_conf: ConfigSet, state: State) -> None:
     root = core_conf["tox_root"]
     try:
-        paths = repro_files(Project(root).repros_dir)
+        paths = {id: path for id, path in repro_files(Project(root).repros_dir).items() if id.isprintable()}
     except InputError as error:
-        raise HandledError(str(error)) from None
+        raise HandledError(printable(str(error))) from None
     _names[:] = [PREFIX + each for each in paths]
     for name, (each, path) in zip(_names, paths.items(), strict=True):
         # -P, because the project may have a package of its own that is called `harness`.
@@ -91,7 +91,7 @@ def tox_add_core_config(core_conf: ConfigSet, state: State) -> None:
             MemoryLoader(
                 runner=_Runner.id(),
                 base=[],  # nothing of the project's [testenv]
-                description=_title(path),
+                description=printable(_title(path)),
                 skip_install=True,
                 commands=[Command(run)],
                 allowlist_externals=["*"],
@@ -117,7 +117,7 @@ def tox_before_run_commands(tox_env: ToxEnv) -> None:
 @impl
 def tox_after_run_commands(tox_env: ToxEnv, exit_code: int, outcomes: list[Outcome]) -> None:
     if isinstance(tox_env, _Runner) and (skipped := _skipped_file(tox_env.core, tox_env.name)).exists():
-        raise Skip(skipped.read_text("utf-8"))
+        raise Skip(printable(skipped.read_text("utf-8")))
 
 
 def _skipped_file(core: ConfigSet, name: str) -> Path:
@@ -125,7 +125,7 @@ def _skipped_file(core: ConfigSet, name: str) -> Path:
 
 
 def _title(path: Path) -> str:
-    """A repro that cannot be read must not stop the project's other environments."""
+    """Return a repro's title, or why it cannot be loaded, which must not stop the project's other environments."""
     try:
         return load_repro(path).title
     except InputError as error:

@@ -16,7 +16,8 @@ from harness.spec.selection import selection
 from harness.spec.values import AsOf, PackageName, PythonVersion, Range, VersionText
 
 MAX_BYTES = 2**20
-MAX_VALUES = 100_000  # aliases can make a small file endless
+MAX_VALUES, MAX_DEPTH = 100_000, 20
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 Selection = Annotated[str, values.cleaned(selection)]
 Python = Annotated[
@@ -102,8 +103,8 @@ def load_matrix(path: Path) -> Matrix:
     lines: dict[KeyPath, int] = {}
     text = files.read_text(path, MAX_BYTES)
     try:
-        # Composed, not loaded: every scalar stays text, so that `3.10` is not the number 3.1.
-        root = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        _check_size(text, path)
+        root = yaml.compose(text, _LOADER)  # not loaded: every scalar stays text, so that `3.10` is not the number 3.1
         return read(_plain(root, (), lines) if root else {}, Matrix)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
@@ -118,9 +119,30 @@ def load_matrix(path: Path) -> Matrix:
         raise InputError(f"{path}:{lines[known]}: {error}") from None
 
 
+def _check_size(text: str, path: Path) -> None:
+    """Refuse a file that nests too deeply for the parser's stack, or that its aliases make too large."""
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    size = 0
+    for event in yaml.parse(text, _LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = size - start
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = len(event.value)
+            size += len(event.value)
+        elif isinstance(event, yaml.AliasEvent):
+            size += sizes.get(event.anchor, 0)
+        if len(opened) > MAX_DEPTH or size > 2 * MAX_BYTES:
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise InputError(f"{path}:{line}: the file nests without end, or its aliases repeat too much")
+
+
 def _plain(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
     lines.setdefault(path, node.start_mark.line + 1)
-    if len(lines) > MAX_VALUES or len(path) > 20:
+    if len(lines) > MAX_VALUES or len(path) > MAX_DEPTH:
         raise Misread((), f"the file has more than {MAX_VALUES} values, or nests without end")
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, (*path, at), lines) for at, item in enumerate(node.value)]
@@ -128,6 +150,8 @@ def _plain(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
         return node.value
     mapping: dict[str, Any] = {}
     for key, item in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise Misread(path, "a key must be one piece of text")
         name = str(key.value)
         lines[(*path, name)] = key.start_mark.line + 1
         if name in mapping:

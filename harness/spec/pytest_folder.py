@@ -2,7 +2,6 @@
 
 import configparser
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import msgspec
 from packaging.utils import canonicalize_name
 
 from harness.errors import InputError
-from harness.files import read_text
+from harness.files import parse_toml, read_text
 from harness.spec import values
 from harness.spec.header import Header
 from harness.spec.listing import LeadsOutside
@@ -75,8 +74,8 @@ def is_repository_of(root: Path, subject: str) -> bool:
 def pyproject_of(root: Path) -> dict[str, Any]:
     path = root / "pyproject.toml"
     try:
-        return tomllib.loads(read_text(path)) if path.is_file() else {}
-    except tomllib.TOMLDecodeError as error:
+        return parse_toml(read_text(path)) if path.is_file() else {}
+    except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
 
 

@@ -2,12 +2,11 @@
 
 import configparser
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from harness.errors import InputError
-from harness.files import read_text
+from harness.files import parse_toml, read_text
 
 # In the order in which pytest looks for them.
 SETTINGS_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
@@ -65,13 +64,13 @@ def pytest_requirements(files: Mapping[str, Path], test_file: str) -> list[str]:
 def _settings_in(path: Path) -> dict[str, str] | None:
     try:
         if path.suffix == ".toml":
-            document = tomllib.loads(read_text(path))
+            document = parse_toml(read_text(path))
             table = document.get("tool", {}).get("pytest") if path.stem == "pyproject" else document.get("pytest", {})
             return None if table is None else _as_text(table.get("ini_options", table).items())
         parser = configparser.RawConfigParser(strict=False, allow_no_value=True)
         parser.optionxform = str  # type: ignore[assignment, method-assign]
         parser.read_string(read_text(path), str(path))
-    except (tomllib.TOMLDecodeError, configparser.Error, AttributeError) as error:
+    except (ValueError, configparser.Error, AttributeError) as error:
         raise InputError(f"{path}: its pytest settings cannot be read: {error}") from None
     section = "tool:pytest" if path.suffix == ".cfg" else "pytest"
     if parser.has_section(section):

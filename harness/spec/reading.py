@@ -12,6 +12,7 @@ from msgspec import inspect
 
 from harness.errors import nearest
 
+MAX_TEXT = 2**16
 KeyPath = tuple[str | int, ...]
 T = TypeVar("T")
 _type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
@@ -74,8 +75,10 @@ def _read(data: Any, kind: inspect.Type, path: KeyPath) -> Any:
                 return _number(data, kind)
             case _:
                 return _text(data)
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise Misread(path, f"{key}: {error}") from None
+    except RecursionError:
+        raise Misread(path, f"{key}: it is nested too deeply") from None
 
 
 def _table(data: Any, kind: inspect.StructType, path: KeyPath) -> Any:
@@ -105,6 +108,10 @@ def _text(data: object) -> str:
         raise ValueError(f"put the value in quotes; without them it is the number {data}")
     if isinstance(data, bool) or not isinstance(data, str | int | date):
         raise ValueError("expected one piece of text")
+    if "\0" in str(data):
+        raise ValueError("text cannot hold a null character")
+    if len(str(data)) > MAX_TEXT:
+        raise ValueError(f"the text is longer than the limit of {MAX_TEXT} characters")
     return str(data)
 
 

@@ -1,7 +1,6 @@
 """A repro file: its PEP 723 block, and the script below it."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,13 @@ from harness.spec.reading import KeyPath, Misread, Table, lookalike, read
 from harness.spec.values import Range, RequirementText, is_path
 
 MAX_BYTES = 2**20
-BLOCK = re.compile(r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#.*\n)*?)# ///[ \t]*\r?$", re.MULTILINE)
+BLOCK = re.compile(
+    r"^\ufeff?# /// script[ \t]*\r?\n(?P<lines>(?:#(?! /// script[ \t]*\r?\n).*\n)*?)# ///[ \t]*\r?$", re.MULTILINE
+)
+
+
+class Unfinished(InputError):
+    """A draft cannot be loaded, and its header still has a TODO."""
 
 
 class _Tool(Table, frozen=True):
@@ -65,7 +70,7 @@ class Repro(msgspec.Struct, frozen=True):
 
 
 def has_header(source: str) -> bool:
-    return bool(re.search(r"^#\s*(/// script|\[+tool\.repro)", source, re.MULTILINE))
+    return bool(re.search(r"^#[ \t]*(/// script|\[+tool\.repro)", source, re.MULTILINE))
 
 
 def load_repro(path: Path) -> Repro:
@@ -74,6 +79,8 @@ def load_repro(path: Path) -> Repro:
 
 def parse_repro(source: str, path: Path) -> Repro:
     """`path` gives the id, and the folder in which the listed files are looked for."""
+    if not path.stem.isprintable():
+        raise InputError(f"{path}:1: the file's name has a character that cannot be printed; rename it")
     block = BLOCK.search(source)
     if not block:
         raise InputError(
@@ -83,20 +90,21 @@ def parse_repro(source: str, path: Path) -> Repro:
     first = source.count("\n", 0, block.start(1)) + 1
     lines = [line.removeprefix("#").removeprefix(" ") for line in block[1].split("\n")]
     try:
-        metadata = read(_own_tables(tomllib.loads("\n".join(lines))), _Metadata)
+        metadata = read(_own_tables(files.parse_toml("\n".join(lines))), _Metadata)
         header = metadata.tool.repro
         listed = listed_files(path.parent, header.files)
         tests = folder_tests(path, header)
         data = data_paths(path.parent, header.data)
         mounted = data_hashes(data)
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         place = re.search(r" \(at line (\d+).*", str(error))
         line = first + (int(place[1]) - 1 if place else len(lines) - 2)
         reason = str(error)[: place.start() if place else None]
         advice = "write a regular expression in 'single quotes'" if "\\" in reason else lookalike(source, line)
         raise InputError(f"{path}:{line}: the header is not valid TOML: {reason}{advice and '; '}{advice}") from None
     except Misread as error:
-        raise InputError(f"{path}:{first + _line_of(error.path, lines)}: {error}") from None
+        kind = Unfinished if any(line.startswith("# TODO:") for line in lines) else InputError
+        raise kind(f"{path}:{first + _line_of(error.path, lines)}: {error}") from None
     described = ("title", "source", "reported", "releases", "affected", "unknown", "python", "as-of", "needs", "repeat")
     behaviour = {key: value for key, value in msgspec.to_builtins(header).items() if key not in described}
     if header.pytest:  # the commit or the content says which tests they are, wherever they are kept

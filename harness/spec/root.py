@@ -1,11 +1,10 @@
 """Find the root of a project, and the folders that its pyproject.toml names."""
 
 import re
-import tomllib
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.files import read_text
+from harness.files import parse_toml, read_text
 from harness.spec.reading import Misread, Table, read
 
 
@@ -30,12 +29,12 @@ def find_root(start: Path) -> tuple[Path, Folders]:
 
 def _configured(path: Path) -> Folders | None:
     text = read_text(path) if path.is_file() else ""
-    table = re.search(r"^\s*\[tool\.repro\]", text, re.MULTILINE)
+    table = re.search(r"^[ \t]*\[tool\.repro\]", text, re.MULTILINE)
     if not table:
         return None
     try:
-        return read(tomllib.loads(text)["tool"]["repro"], Folders)
-    except tomllib.TOMLDecodeError as error:
+        return read(parse_toml(text)["tool"]["repro"], Folders)
+    except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     except Misread as error:
         line = text.count("\n", 0, max(table.end(), text.find(str(error.path[0]), table.end()))) + 1

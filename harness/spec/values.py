@@ -1,5 +1,6 @@
 """The kinds of value that users type, each with the function that checks it and gives it one spelling."""
 
+import math
 import re
 from collections.abc import Callable
 from datetime import date
@@ -87,6 +88,11 @@ def pattern(text: str) -> str:
         re.compile(text)
     except re.error as error:
         raise ValueError(f"this is not a regular expression ({error}); escape brackets meant as text") from None
+    # The engine that searches writes out each counted repeat, and those of groups multiply.
+    counts = [(bool(group), int(count)) for group, count in re.findall(r"(\)\s*)?\{(\d+)", text)]
+    copies = sum(math.log10(count) for of_group, count in counts if of_group and count)
+    if copies + math.log10(len(text) + 1 + sum(count for of_group, count in counts if not of_group)) > 6:
+        raise ValueError("this regular expression repeats too much; use + or * in place of a large count")
     return text
 
 

@@ -76,13 +76,16 @@ def test_the_matrix_is_a_test_for_each_cell_under_xdist_and_k(project, index):
     assert len(project.ledger()) == 4
 
 
-def test_a_suite_chooses_the_cells_and_a_bad_header_is_a_collection_error(project, index):
+def test_a_suite_chooses_the_cells_and_a_bad_header_stops_no_other_repro(project, index):
     index.history("tiny", "cB")
     project.matrix("suites: {quick: {releases: latest, platforms: [linux]}}")
     project.add()
     project.add("misspelt", symptom='raise = "TypeError"')
-    _, out = run_pytest(project, "repros", "--repro-suite=quick", "--collect-only", "-q")
-    assert out.startswith("repros/bug.py::cell[1.1-linux]\n\n") and 'did you mean "raises"?' in out
+    project.add("draft", symptom="# TODO: describe the symptom.")
+    found, out = run_pytest(project, "repros", "--repro-suite=quick")
+    kinds = {name: kind for name, (kind, _) in found.items()}
+    assert kinds == {"bug cell[1.1-linux]": "xfail", "misspelt repro": "failure", "draft repro": "skip"}
+    assert 'did you mean "raises"?' in out
 
 
 @pytest.mark.slow
