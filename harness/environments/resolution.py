@@ -105,9 +105,17 @@ class Resolution:
             self._unbuilt.add(file.id)
             metadata = Metadata()
         requires = [self._urls.hidden(each) for each in amended(metadata.requires, self._amendments(name, version))]
+        if self._yields_to_cell(name):
+            requires = [
+                _unbounded(each) if Requirement(each).name in self._request.unheld else each for each in requires
+            ]
         self._requires[name, Version(version)] = requires
         pythons = [f"Requires-Python: {metadata.requires_python}"] if metadata.requires_python else []
         return [*(f"Requires-Dist: {each}" for each in requires), *pythons]
+
+    def _yields_to_cell(self, name: str) -> bool:
+        """Say whether this is the user's own project, whose bounds on the packages that the cell varies are ignored."""
+        return name not in self._request.unheld and any(pin.name == name for pin in self._request.local)
 
     def _offer(self, name: str) -> Offer:
         if name not in self._offers:
@@ -240,6 +248,10 @@ class Resolution:
             for each in (Requirement(text) for text in metadata.requires if "@" in text):
                 if each.url and each.name in chosen and self._urls.is_overridden(each.name):
                     yield f"{label} asks for {redact(str(each))}, and gets {chosen[each.name].file.version} instead"
+            for each in map(Requirement, metadata.requires if self._yields_to_cell(name) else ()):
+                varied = chosen.get(each.name) if each.name in self._request.unheld else None
+                if varied and not each.specifier.contains(varied.file.version, prereleases=True):
+                    yield f"{name} asks for {each}, which the cell overrides"
             extras = {extra for each in requirements if each.name == name for extra in each.extras}
             for amendment in self._amendments(name, candidate.file.version):
                 effective = amendment.drop or any(Requirement(added).name in chosen for added in amendment.add)
@@ -261,6 +273,12 @@ def amended(requires: Iterable[str], amendments: Iterable[Amendment]) -> list[st
             ]
             result.append(f"{declared} ; {' and '.join(filter(None, markers))}" if any(markers) else declared)
     return result
+
+
+def _unbounded(text: str) -> str:
+    requirement = Requirement(text)
+    requirement.specifier = SpecifierSet()
+    return str(requirement)
 
 
 def _normalised(text: str) -> Requirement:
