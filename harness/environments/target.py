@@ -100,9 +100,16 @@ def tag_ranks(minor: str, target: Target) -> dict[str, int]:
     """Rank the wheel tags that fit, the best with the lowest number."""
     version = (3, int(minor.split(".")[1]))
     interpreter = f"cp3{version[1]}"
-    platforms = target.platform_tags()
-    fitting = [
-        *tags.cpython_tags(version, [interpreter + ("m" if version < (3, 8) else "")], platforms),
-        *tags.compatible_tags(version, interpreter, platforms),
-    ]
-    return {str(tag): rank for rank, tag in enumerate(fitting)}
+    abi = interpreter + ("m" if version < (3, 8) else "")
+    # Tag objects are slow to make, so one stands for all platforms.
+    fitting = [*tags.cpython_tags(version, [abi], ["*"]), *tags.compatible_tags(version, interpreter, ["*"])]
+    platforms = _platform_tags(target)
+    names = (
+        f"{tag.interpreter}-{tag.abi}-{each}"
+        for tag in fitting
+        for each in (platforms if tag.platform == "*" else [tag.platform])
+    )
+    return {name: rank for rank, name in enumerate(names)}
+
+
+_platform_tags = cache(Target.platform_tags)

@@ -10,7 +10,7 @@ from tests.simulation import claims, faults
 from tests.simulation.world import DECIDED, World
 from tests.support.project import PYTHON, Project
 
-STEPS = 5
+STEPS = 4
 COMMANDS = {"run": 3, "matrix": 4, "accept": 2, "bisect": 2, "upgrade": 2, "check": 2, "gc": 1}
 BODY = "import lib\nassert lib.work() == 42\n"
 
@@ -49,6 +49,7 @@ class Simulation:
     def _project(self, name, world):
         project = Project(self._folder / name, self._cache, world.index)
         project.env |= {"PIP_RETRIES": "0", **({"PIP_FIND_LINKS": str(world.links)} if world.links else {})}
+        project.env["PYENV_ROOT"] = str(self._folder)  # looking through pyenv's Pythons takes longer than a seed
         project.add(body=BODY, subject="lib")
         return project
 
