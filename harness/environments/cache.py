@@ -78,6 +78,7 @@ class Cache:
             raise InputError(f"REPRO_CACHE_BUDGET: {error}") from None
         self._own: tuple[Path, BaseFileLock] | None = None
         self._starting = threading.Lock()
+        self._idle_locks: dict[str, list[BaseFileLock]] = {}  # making one takes longer than taking it
         self._checked: dict[str, Checked] = {}
         self.cancel = CancelToken()  # of the command that opened it; waits and downloads end when it is cancelled
         self.grown = 0  # bytes that this process has added
@@ -94,13 +95,19 @@ class Cache:
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
-        lock = self._lock(self.root / "mutexes" / files.digest(name))
+        """Hold the lock of this name against all other threads and processes."""
+        idle = self._idle_locks.setdefault(name, [])
+        try:
+            lock = idle.pop()
+        except IndexError:
+            lock = self._lock(self.root / "mutexes" / files.digest(name))
         while not _acquire(lock, wait=0.5):
             self.cancel.check()
         try:
             yield
         finally:
             lock.release()
+            idle.append(lock)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

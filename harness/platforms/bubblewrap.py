@@ -26,8 +26,10 @@ _NAMESPACES = (
 
 
 class Bubblewrap:
+    """The bubblewrap program, once it has shown that it can make a sandbox here."""
+
     def __init__(self, cache: Cache) -> None:
-        """Raises Unavailable, with the remedy, where this machine cannot isolate."""
+        """Raise Unavailable, with the remedy, where this machine cannot isolate."""
         if HOST_OS != "linux":
             raise Unavailable(f"there is no sandbox for {HOST_OS}; a platform with an image has one")
         self._program = shutil.which("bwrap") or _fetch(cache)
@@ -50,7 +52,7 @@ class Bubblewrap:
         shared_memory: int,
         extra: Iterable[str] = (),
     ) -> list[str]:
-        """To be followed by the command to run. The mappings go from a path inside to one on the host."""
+        """Return the words to put before a command. The mappings go from a path inside to one on the host."""
         (scratch / "etc").mkdir()
         for name, text in _ETC.items():
             (scratch / "etc" / name).write_text(text)
@@ -67,12 +69,14 @@ class Bubblewrap:
         ]
 
     def _probe(self, *options: str) -> str:
+        """Make a sandbox with these options, and return why that failed, or "" if it did not."""
         command = [self._program, *_NAMESPACES, *self._system, *options, "/bin/sh", "-c", ":"]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         return (done.stderr.strip() or "it failed") if done.returncode else ""
 
 
 def _as_on_host(path: str) -> tuple[str, ...]:
+    """Return the options that give the sandbox this path of the system, as a link if it is one at the top."""
     if os.path.islink(path) and path.count("/") == 1:
         return "--symlink", os.readlink(path), path
     return "--ro-bind-try", path, path

@@ -42,5 +42,5 @@ class Caller(Native):
             }
             variables = python_variables(environment.python, variables)
             command = stage.command(environment.executable, INSIDE / "launch.py")
-            watched = watch(command, stage, variables, lambda: reaper.marked(str(scratch)))
+            watched = watch(command, stage, variables, lambda new: new.marked(scratch))
             return stage.observe(watched, {str(environment.root): "<environment>"})

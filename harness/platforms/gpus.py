@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from xml.etree import ElementTree
 
 import msgspec
 
@@ -27,7 +26,7 @@ class Gpu(msgspec.Struct, frozen=True):
 
 
 def detect() -> list[Gpu]:
-    """Raises Unavailable if there is none to use."""
+    """Return the GPUs that trials may use. Raises Unavailable if there is none."""
     program = shutil.which("nvidia-smi")
     if not program:
         raise Unavailable(f"there is no nvidia-smi; {_DRIVER}")
@@ -47,7 +46,9 @@ def detect() -> list[Gpu]:
 
 
 def parse(table: str, report: str) -> list[Gpu]:
-    """The compute capability is only in the table; the driver's CUDA and the device file are only in the report."""
+    """Read the GPUs from nvidia-smi's two answers: only the table has their capability, only the report the rest."""
+    from xml.etree import ElementTree  # slow to import, and most trials have no GPU
+
     try:
         capabilities = {row[0]: row[1] for row in csv.reader(table.splitlines(), skipinitialspace=True) if row}
         root = ElementTree.fromstring(report)
@@ -67,7 +68,7 @@ def parse(table: str, report: str) -> list[Gpu]:
 
 
 def usable(gpus: Sequence[Gpu], visible: str | None) -> list[Gpu]:
-    """Those that the caller's CUDA_VISIBLE_DEVICES allows, and of one model, since a result names its card."""
+    """Return those that CUDA_VISIBLE_DEVICES allows, and of one model only, since a result names its card."""
     chosen = list(gpus) if visible is None else []
     for word in map(str.strip, visible.split(",") if visible else ()):
         named = [gpu for at, gpu in enumerate(gpus) if word == str(at) or (word and gpu.uuid.startswith(word))]
@@ -84,14 +85,14 @@ def device_files(gpus: Sequence[Gpu]) -> list[str]:
 
 
 def driver_folders() -> list[str]:
-    """Where the driver's libraries are, on machines that name them in LD_LIBRARY_PATH alone."""
+    """Return the folders of the driver's libraries, on machines that name them in LD_LIBRARY_PATH alone."""
     folders = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
     real = dict.fromkeys(map(os.path.realpath, folders))  # a sandbox cannot mount on a link
     return [folder for folder in real if Path(folder, "libcuda.so.1").exists()]
 
 
 def gpu_variables(gpus: Sequence[Gpu]) -> dict[str, str]:
-    """For a trial on the host. By UUID, since numbers depend on which cards a process can see."""
+    """Return the variables that give a trial on the host these GPUs. They go by UUID, since numbers can shift."""
     if not gpus:
         return {}
     libraries = {"LD_LIBRARY_PATH": os.pathsep.join(folders)} if (folders := driver_folders()) else {}

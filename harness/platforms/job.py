@@ -13,6 +13,8 @@ import win32job  # noqa: E402
 
 
 class JobObject:
+    """A new job object, which a trial's first process joins by its name."""
+
     def __init__(self, address_space: int | None) -> None:
         self.name = f"repro-{os.urandom(8).hex()}"
         create: Any = win32job.CreateJobObject  # its stubs say that it returns None

@@ -74,7 +74,7 @@ class Native:
                 # Not through a venv's launcher, whose own job would let children break away.
                 python = getattr(sys, "_base_executable", sys.executable)
                 supervise = [python, "-I", "-S", str(INSIDE / "supervise.py"), str(stage.report)]
-                return watch(supervise, stage, os.environ, job.processes)
+                return watch(supervise, stage, os.environ, lambda _: job.processes())
 
     else:
 
@@ -82,6 +82,6 @@ class Native:
             environment = stage.trial.environment
             path = f"{environment.scripts}:{os.defpath}"
             variables = stage.variables(environment.root, stage.home, stage.tmp, stage.report, path)
-            variables = python_variables(environment.python, variables)
-            variables |= gpu_variables(gpus) | reaper.mark(self._cache.own_folder(), stage.root)
-            return watch(command, stage, variables, lambda: reaper.marked(str(stage.root)))
+            variables = python_variables(environment.python, variables | gpu_variables(gpus))
+            variables |= reaper.mark(self._cache.own_folder(), stage.root)
+            return watch(command, stage, variables, lambda new: new.marked(stage.root))

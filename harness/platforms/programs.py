@@ -24,8 +24,8 @@ def python_variables(python: Interpreter, variables: Mapping[str, str]) -> dict[
         folders = ("Library/bin", "Scripts") if os.name == "nt" else ("bin",)
         venv, *rest = result["PATH"].split(os.pathsep)  # the programs may bring a Python, which must not hide ours
         result["PATH"] = os.pathsep.join([venv, *(str(Path(python.programs, each)) for each in folders), *rest])
-        if os.name != "nt":
-            result = {name: str(Path(python.programs, folder)) for name, folder in _SEARCH_PATHS.items()} | result
+        for name, folder in _SEARCH_PATHS.items() if os.name != "nt" else ():
+            result[name] = os.pathsep.join(filter(None, (result.get(name), str(Path(python.programs, folder)))))
     for name, folder in library_variables(python.executable).items():
         result[name] = os.pathsep.join(filter(None, (folder, result.get(name))))
     return result

@@ -24,27 +24,20 @@ _MARK, LABEL = "REPRO_TRIAL", "repro-harness.owner"
 
 
 def mark(owner: Path, trial: Path) -> dict[str, str]:
-    """Variables by which a trial's processes are known. `trial` is its scratch folder, within `owner`."""
+    """Return the variables by which a trial's processes are known. `trial` is its scratch folder, within `owner`."""
     _start("processes", owner)
     return {_MARK: str(trial)}
 
 
 def label(owner: Path) -> dict[str, str]:
-    """Labels by which a harness's containers are known."""
+    """Return the labels by which a harness's containers are known."""
     _start("containers", owner)
     return {LABEL: str(owner)}
 
 
-def marked(folder: str) -> "list[psutil.Process]":
-    """The processes of a trial, or of an owner's trials. A daemon leaves the process tree, but seldom its variables."""
-    import psutil
-
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            if process.environ().get(_MARK, "").startswith(folder):
-                found.append(process)
-    return found
+def is_marked(process: "psutil.Process", folder: str) -> bool:
+    """Return whether a process is a trial's or an owner's. A daemon leaves the tree, but seldom its variables."""
+    return process.environ().get(_MARK, "").startswith(folder)
 
 
 def remove(api: "docker.APIClient", container: str) -> None:
@@ -71,9 +64,9 @@ def _start(kind: str, owner: Path) -> None:
 def _reap_processes(owner: str) -> None:
     import psutil
 
-    for process in marked(owner):
-        with suppress(psutil.Error):
-            for each in (*process.children(recursive=True), process):
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            for each in (*process.children(recursive=True), process) if is_marked(process, owner) else ():
                 with suppress(psutil.Error):
                     each.kill()
 

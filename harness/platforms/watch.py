@@ -16,6 +16,7 @@ from harness.errors import HarnessError
 from harness.platforms.base import Limit
 from harness.platforms.clock import Clock
 from harness.platforms.disk import DiskWatch
+from harness.platforms.processes import NewProcesses
 from harness.platforms.stage import Stage, Watched
 
 T = TypeVar("T")
@@ -93,10 +94,10 @@ def watch(
     command: Sequence[str],
     stage: Stage,
     env: Mapping[str, str],
-    strays: Callable[[], list[psutil.Process]] = list,
+    strays: Callable[[NewProcesses], list[psutil.Process]] = lambda _: [],
 ) -> Watched:
     """Run a command to its end or to a limit. `strays` finds those of its processes that have left its tree."""
-    captured, watcher = not stage.trial.interactive, Watcher(stage)
+    captured, watcher, new = not stage.trial.interactive, Watcher(stage), NewProcesses()
     process = subprocess.Popen(
         command,
         cwd=stage.work,
@@ -113,11 +114,6 @@ def watch(
         while process.stdout and (chunk := process.stdout.read(2**16)):
             output.add(chunk)
 
-    def tree() -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            return [root, *root.children(recursive=True)]
-        return []
-
     def wait() -> None:
         process.wait()
         ended.set()
@@ -128,14 +124,14 @@ def watch(
     stopped = None
     try:
         while not stopped and not ended.wait(_POLL):
-            stopped = watcher.check(list({*tree(), *strays()}))
+            stopped = watcher.check(list({*new.tree(root), *strays(new)}))
         seconds = watcher.clock.wall
         if stopped == "timeout" and (ask_for_stack := getattr(signal, "SIGURG", None)):
-            _signal(tree(), lambda each: each.send_signal(ask_for_stack))
+            _signal(new.tree(root), lambda each: each.send_signal(ask_for_stack))
             time.sleep(0.5)
     finally:
         for _ in range(100):  # they may be forking as we go
-            if not _signal([*([] if ended.is_set() else tree()), *strays()], psutil.Process.kill):
+            if not _signal([*([] if ended.is_set() else new.tree(root)), *strays(new)], psutil.Process.kill):
                 break
             time.sleep(0.02)
         ended.wait(30)

@@ -75,7 +75,7 @@ class Wine:
             supervise = [self._pythons.executable, "-I", "-S", str(at.inside / "supervise.py"), str(at.report)]
             readable = at.readable(stage) | (at.data(stage) if self.isolated else {})
             command, env = self._command(prefix, supervise, readable, at.writable(stage), limits)
-            watched = watch(command, stage, env, list if self._sandbox else lambda: reaper.marked(str(prefix)))
+            watched = watch(command, stage, env, lambda new: [] if self._sandbox else new.marked(prefix))
             return windows.with_signal(stage.observe(watched, {}))
 
     def _execute(self, argv: Sequence[str], mounts: Mapping[PurePath, Path]) -> None:
