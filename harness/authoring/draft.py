@@ -1,21 +1,22 @@
-"""A repro in the making: what is known of it so far, and its text."""
+"""Hold what is known so far of a new repro, and write it as a file."""
 
 import re
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import msgspec
+from packaging.requirements import Requirement
 
 from harness.authoring import header
-from harness.authoring.packages import library_module
-from harness.failures.scrub import escape, pattern_for
-from harness.failures.tracebacks import Failure
+from harness.spec.values import is_path
 
 # Without code a draft must not exit 0, which would read as clean.
 _NO_CODE = 'raise NotImplementedError("TODO: write the script")\n'
 
 
 class Draft(msgspec.Struct, frozen=True, kw_only=True):
+    """A repro that may still lack some of its parts."""
+
     code: str
     dependencies: Sequence[str]
     subject: str | None
@@ -28,13 +29,18 @@ class Draft(msgspec.Struct, frozen=True, kw_only=True):
     """The Python that the bug was seen on. Like `platform`, it is no limit on the repro."""
     platform: str | None = None
     files: Sequence[str] = ()
+    data: Sequence[str] = ()
+    args: Sequence[str] = ()
+    conda: Sequence[str] = ()
     settings: dict[str, header.Value] = {}
     """Further keys of [tool.repro]."""
     doubts: Sequence[str] = ()
+    working: str | None = None
+    """A release that the report says is without the bug."""
 
     @property
     def todo(self) -> list[str]:
-        """What is left to the author."""
+        """The tasks that are left to the author."""
         missing = [
             (self.code, "write the script: no code was found"),
             (self.subject, "set subject: no library was found"),
@@ -45,18 +51,20 @@ class Draft(msgspec.Struct, frozen=True, kw_only=True):
         return [task for known, task in missing if not known] + list(self.doubts)
 
     def text(self) -> str:
-        """The repro's file: a header, and the code as it came."""
+        """Return the repro's file: a header, and the code as it came."""
         lines = []
         if self.requires_python:
             lines += header.assignment("requires-python", self.requires_python)
         lines += [*header.assignment("dependencies", self.dependencies), "", "[tool.repro]"]
-        for key in ("title", "source", "subject", "reported", "files"):
+        for key in ("title", "source", "subject", "reported", "files", "data", "args", "conda"):
             if value := getattr(self, key):
                 lines += header.assignment(key, value)
         for key, value in self.settings.items():
             lines += header.assignment(key, value)
         if setting := ", ".join(filter(None, [self.python and f"Python {self.python}", self.platform])):
             lines.append(f"# Seen on {setting}.")
+        if self.working:
+            lines.append(f"# Said to work on {self.working}.")
         for task in self.todo:
             lines += _comment(f"TODO: {task}.")
         lines.append("")
@@ -71,23 +79,26 @@ class Draft(msgspec.Struct, frozen=True, kw_only=True):
         return self.code[:split] + header.block(lines) + (self.code[split:] or _NO_CODE)
 
 
-def symptom_for(failure: Failure, imported: Collection[str]) -> dict[str, header.Value]:
-    """The symptom that this failure would match again."""
-    name = failure.type.rpartition(".")[2]
-    match = pattern_for((failure.quoted or failure).message)
-    if failure.logged:
-        innermost = (failure.quoted or failure).type.rpartition(".")[2]
-        return {"output": escape(innermost) + (f": .*{match}" if match else "")}
-    symptom: dict[str, header.Value] = {"raises": name}
-    if match:
-        symptom["match"] = match
-    frames = [frame for frame in failure.frames if library_module(frame, imported)]
-    # The frames that a message quotes are not the exception's own.
-    if frames and not failure.quoted:
-        file = re.split(r"[\\/]", frames[-1].path)[-1]
-        named = file == "__init__.py" and frames[-1].function.isidentifier()
-        symptom["frame"] = frames[-1].function if named else file
-    return symptom
+class Given(msgspec.Struct, frozen=True):
+    """What the command line decides, in place of the report or the script."""
+
+    subject: str | None = None
+    release: str | None = None
+    with_: Sequence[str] = ()
+    conda: Sequence[str] = ()
+    settings: dict[str, header.Value] = {}
+
+    def applied_to(self, draft: Draft) -> Draft:
+        chosen = {
+            each if is_path(each) else Requirement(each).name: each for each in (*draft.dependencies, *self.with_)
+        }
+        return msgspec.structs.replace(
+            draft,
+            dependencies=list(chosen.values()),
+            reported=self.release or draft.reported,
+            conda=self.conda,
+            settings=draft.settings | self.settings,
+        )
 
 
 def _comment(text: str) -> list[str]:

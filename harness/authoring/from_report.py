@@ -1,101 +1,101 @@
-"""Draft a repro from a bug report. Nothing in the report is run, and nothing is fetched."""
+"""Draft a repro from a report that has been read. Nothing in the report is run, and nothing is fetched."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from packaging.utils import canonicalize_name
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.version import Version
 
-from harness.authoring import header, stated
-from harness.authoring.draft import Draft, symptom_for
-from harness.authoring.packages import (
-    imported_modules,
-    library_module,
-    own_modules,
-    requirements_for,
-    spellings,
-)
-from harness.authoring.paste import Paste, parse, read_paste
-from harness.failures.tracebacks import Failure, Frame, find_failures
+from harness.authoring import syntax
+from harness.authoring.draft import Draft, Given
+from harness.authoring.reading import stated
+from harness.authoring.reading.report import Report
+from harness.authoring.reading.scripts import Script
+from harness.authoring.symptoms import claimed_symptom
 
-_MOST_SUSPECTS = 50
+_ONLY_INSTALLS = '"""The bug is a failure to install, so there is nothing left to run."""\n'
+_HANG_SECONDS = 30
 
 
-def draft_from_report(text: str, name: str, subject: str | None = None, release: str | None = None) -> Draft:
-    """`subject` and `release` override what the report says; `name` is for messages."""
-    paste = read_paste(text, name)
-    code = next((piece for piece in paste.code if imported_modules(piece)), None)
-    _, code = header.split_block(code or next(iter(paste.code), ""))
-    failures = find_failures(paste.passages)
-    frames = _frames_of(failures[0]) if failures else []
+def scripts_of(report: Report) -> list[Script]:
+    """Return the report's scripts. A failure to install needs none of the reporter's."""
+    is_install = report.claims and report.claims[0].kind == "install"
+    return [Script(_ONLY_INSTALLS)] if is_install else list(report.scripts)
 
-    imported = imported_modules(code)
-    own = own_modules(frames, imported)
-    imported = [module for module in imported if module.partition(".")[0] not in own]
-    passed = list(filter(None, (library_module(frame, imported) for frame in frames)))
-    source = stated.stated_source(paste.text)
-    suspects = _suspects(paste, source, imported, passed)
-    chosen = canonicalize_name(subject) if subject else next(iter(suspects), None)
-    versions = stated.stated_versions(paste.text, chosen) if chosen else []
 
-    required = requirements_for([*imported, *passed])
-    wanted = dict.fromkeys(filter(None, [chosen, *requirements_for(imported)]))
-    doubts = list(_code_doubts(paste, code, own))
-    if guessed := [package for package in wanted if package != chosen or not subject]:
-        doubts.append(f"check that these, guessed from module names, are the packages meant: {', '.join(guessed)}")
-    if not subject and (others := [other for other in requirements_for(passed) if other != chosen]):
-        doubts.append(f"check the subject: the traceback also passes through {', '.join(others)}")
-    if not release and versions[1:]:
-        doubts.append(f"check reported: the report also names {', '.join(versions[1:6])}")
-    if kinds := {failure.type for failure in failures} - {first.type for first in failures[:1]}:
-        doubts.append(f"check the symptom: the report also shows {', '.join(sorted(kinds)[:5])}")
-
+def draft_of(report: Report, script: Script) -> Draft:
+    """Return the draft for one of the report's scripts, with the symptom and the release that the report states."""
+    subject = report.subject
+    versions = stated.subject_versions(report.paste, subject) if subject else stated.StatedVersions()
+    # A number without a name is taken on trust only where it can hardly be anything but a version.
+    plain = [each for each in versions.unnamed if each.count(".") > 1 or each in (report.paste.title or "")]
+    reported = next(iter([*versions.failing, *plain]), None)
+    claim = next(iter(report.claims), None)
     return Draft(
-        code=code,
-        dependencies=[required.get(package, package) for package in wanted],
-        subject=chosen,
-        reported=release or next(iter(versions), None),
-        symptom=symptom_for(failures[0], imported) if failures else {},
-        title=paste.title and re.sub(r"^(?:\[[^\]]*\]:? *)+", "", paste.title),
-        source=source,
-        python=stated.stated_python(paste.text),
-        platform=stated.stated_platform(paste.text, "\n".join(frame.path for frame in frames)),
-        doubts=doubts,
+        code=script.code,
+        dependencies=_dependencies(report, script),
+        subject=subject,
+        reported=reported,
+        working=nearest_working(versions.working, reported),
+        symptom=claimed_symptom(claim, script) if claim else {},
+        title=report.paste.title and re.sub(r"^(?:\[[^\]]*\]:? *)+|^BUG: *", "", report.paste.title),
+        source=report.source,
+        python=next(iter(stated.stated_pythons(report.paste.text)), None),
+        platform=report.platform,
+        args=script.args,
+        settings={"timeout": _HANG_SECONDS} if claim and claim.kind == "hang" else {},
     )
 
 
-def _frames_of(failure: Failure) -> list[Frame]:
-    return [*failure.frames, *(failure.quoted.frames if failure.quoted else ())]
+def nearest_working(working: tuple[str, ...], reported: str | None) -> str | None:
+    """Return the working release that makes the shortest bisect: the last before the reported one, else the first."""
+    ordered = sorted((each for each in working if each != reported), key=Version)
+    before = [each for each in ordered if reported and Version(each) < Version(reported)]
+    return next(iter(before[-1:] or ordered), None)
 
 
-def _suspects(paste: Paste, source: str | None, imported: Sequence[str], passed: Sequence[str]) -> list[str]:
-    """The packages that the bug may be in, likeliest first.
-
-    That is the one where the report was filed, or else the first that the script's call entered:
-    the innermost is usually only where the wrong value was noticed.
-    """
-    in_code, in_traceback = requirements_for(imported), requirements_for(passed)
-    project = canonicalize_name(source.split("/")[-3]) if source else None
-
-    def doubt(package: str) -> tuple[bool, ...]:
-        has_version = bool(stated.stated_versions(paste.text, package))
-        in_title = any(name in (paste.title or "").lower() for name in spellings(package))
-        return (
-            project not in spellings(package),
-            package not in in_traceback,
-            package not in in_code,
-            package not in in_traceback and not in_title,
-            package not in in_traceback and not has_version,
-            # A debugger or a test runner may be outermost, but nobody states its version.
-            package not in in_code and not has_version,
-        )
-
-    return sorted(list(in_traceback | in_code)[:_MOST_SUSPECTS], key=doubt)
+def untried_draft(report: Report, given: Given) -> Draft:
+    """Return the draft of the report's likeliest script, with what its author should check."""
+    draft = given.applied_to(draft_of(report, next(iter(scripts_of(report)), Script(""))))
+    return replace(draft, doubts=list(_doubts(report, draft, given)))
 
 
-def _code_doubts(paste: Paste, code: str, own: set[str]) -> Iterator[str]:
-    if isinstance(error := parse(code), SyntaxError):
+def _doubts(report: Report, draft: Draft, given: Given) -> Iterator[str]:
+    """Yield what to check in a draft that has not been run."""
+    if isinstance(error := syntax.parse(draft.code), SyntaxError):
         yield f"mend the script: {error.msg} at {(error.text or '').strip()[:60]!r}"
-    if own:
-        yield f"supply the reporter's own modules: {', '.join(sorted(own))}"
-    if paste.code[1:]:
-        yield f"check the script: it is one of {len(paste.code)} pieces of code in the report"
+    if (undefined := syntax.undefined_names(draft.code)) and "import *" not in draft.code:
+        yield f"define what the script takes for granted: {', '.join(undefined[:10])}"
+    if report.own:
+        yield f"supply the reporter's own modules: {', '.join(sorted(report.own))}"
+    if report.scripts[1:]:
+        yield f"check the script: it is one of {len(report.scripts)} that the report's code makes"
+    names = [Requirement(each).name for each in draft.dependencies if each not in given.with_]
+    if guessed := [each for each in names if not report.vouches_for(each) and each != given.subject]:
+        yield f"check that these, guessed from module names, are the packages meant: {', '.join(guessed)}"
+    if not given.subject and (others := [each for each in report.requirements(report.passed) if each != draft.subject]):
+        yield f"check the subject: the traceback also passes through {', '.join(others)}"
+    if (
+        draft.subject
+        and not given.release
+        and (more := stated.stated_versions(report.paste.text, draft.subject).failing[1:6])
+    ):
+        yield f"check reported: the report also names {', '.join(more)}"
+    if report.claims and (report.claims[0].in_prose or report.claims[0].kind in ("value", "assertion", "hang")):
+        yield "check the symptom: it was read from the report's words, not from a traceback"
+
+
+def _dependencies(report: Report, script: Script) -> list[str]:
+    """Return the subject, the packages that the script imports, and those that the reporter installed."""
+    wanted = dict.fromkeys(filter(None, [report.subject]), "") | report.requirements(script.modules)
+    extras = report.requirements([*script.modules, *report.passed])
+    for name in wanted:
+        wanted[name] = extras.get(name, name)
+    for name, installed in report.installed.items():
+        if name == report.subject:  # each cell chooses its version
+            own = sorted(installed.extras | Requirement(wanted[name]).extras)
+            wanted[name] = f"{name}[{','.join(own)}]" if own else name
+        elif name not in ("pip", "wheel"):
+            wanted[name] = str(installed)
+    return list(wanted.values())

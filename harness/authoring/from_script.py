@@ -1,27 +1,38 @@
-"""Draft a repro from a plain script, by running it once like any trial and describing what it did."""
+"""Draft a repro from a plain script, by running it like any trial and describing what it did."""
 
+import filecmp
+import os
+import re
+import shutil
 import tomllib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from harness.authoring import header
-from harness.authoring.draft import Draft, symptom_for
+from harness.authoring.draft import Draft, Given
 from harness.authoring.packages import imported_modules, requirements_for
-from harness.authoring.paste import parse
+from harness.authoring.script_data import ScriptData, string_constants
+from harness.authoring.script_imports import follow_imports
+from harness.authoring.symptoms import Keys, failure_of, symptom_for
+from harness.authoring.syntax import parse
+from harness.authoring.trying.attempt import Attempt, Attempts
+from harness.authoring.trying.missing import missing_in
+from harness.authoring.trying.repairs import with_program
 from harness.errors import InputError
-from harness.failures.describe import describe
 from harness.failures.scrub import pattern_for
-from harness.failures.tracebacks import Failure, Frame, find_failures
+from harness.failures.tracebacks import find_failures
 from harness.files import read_text
-from harness.platforms.base import Observation, Raised
-from harness.runs.driver import Driver
-from harness.runs.examine import Examination
-from harness.runs.single import release_for, series_for
+from harness.platforms.base import Observation
+from harness.platforms.layout import POSIX
 from harness.spec import values
-from harness.spec.repro import MAX_BYTES, parse_repro
+from harness.spec.repro import MAX_BYTES
+
+_MOST_RUNS = 10
 
 
 class NothingShown(InputError):
@@ -30,8 +41,11 @@ class NothingShown(InputError):
     exit_status = 1
 
 
-def read_script(path: Path, subject: str | None, with_: Sequence[str] = ()) -> Draft:
-    """What is known before it runs. A block of its own is trusted; without one, imports tell the dependencies."""
+def read_script(path: Path, given: Given, folder: Path) -> tuple[Draft, dict[str, Path]]:
+    """Return what is known before the script runs, for a repro in `folder`, and the modules to copy there.
+
+    A block of its own is trusted. Without one, its imports tell the dependencies.
+    """
     source = read_text(path, MAX_BYTES)
     if isinstance(error := parse(source), SyntaxError):
         raise InputError(f"{path}:{error.lineno or 1}: this is not Python: {error.msg}; a report goes with --from")
@@ -44,96 +58,162 @@ def read_script(path: Path, subject: str | None, with_: Sequence[str] = ()) -> D
     if "repro" in own.get("tool", ()):
         raise InputError(f"{path}: this is a repro already; `repro run {path}` runs it")
 
-    files, imported = _follow_imports(code, path.parent)
-    guessed = {} if "dependencies" in own else requirements_for(imported)
-    wanted = guessed | {each if values.is_path(each) else Requirement(each).name: each for each in (*declared, *with_)}
-    if not subject and len(wanted) != 1:
+    imports = follow_imports(code, path.parent, given.subject)
+    guessed = {} if "dependencies" in own else requirements_for(imports.foreign, imports.provided)
+    named = [each for each in (*declared, *given.with_) if not values.is_path(each)]
+    wanted = guessed | {Requirement(each).name: each for each in named}
+    if imports.project:
+        wanted.pop(imports.project_name or "", None)
+    if not given.subject and len(wanted) != 1:
         raise InputError(
             f"{path}: say with --subject which package has the bug ({', '.join(wanted) or 'none is used'})"
         )
-    subject = subject or next(iter(wanted))
+    subject = given.subject or next(iter(wanted))
     # A pin on the subject says where the bug was seen. It must not hold the releases that are run.
     requirement = Requirement(wanted.pop(subject, subject))
     pinned = [clause.version for clause in requirement.specifier if clause.operator == "==" and "*" not in str(clause)]
-    requirement.specifier = type(requirement.specifier)()
-    return Draft(
+    requirement.specifier = SpecifierSet()
+    local = [*(path.parent / each for each in declared if values.is_path(each)), *filter(None, [imports.project])]
+    draft = Draft(
         code=code,
-        dependencies=[str(requirement), *wanted.values()],
+        dependencies=[str(requirement), *wanted.values(), *dict.fromkeys(_from(folder, each) for each in local)],
         subject=subject,
-        reported=next(iter(pinned), None),
+        reported=given.release or next(iter(pinned), None),
         symptom={},
-        requires_python=own.get("requires-python"),
-        files=files,
+        requires_python=",".join(filter(None, (own.get("requires-python"), imports.requires_python))),
+        files=list(imports.own),
+        conda=given.conda,
+        settings=given.settings,
     )
+    return draft, imports.own
 
 
-def observed(driver: Driver, draft: Draft, place: Path, python: str | None, platform: str | None) -> Draft:
-    """The draft with its symptom. `place` is where the script would lie, beside its files. Nothing is stored."""
-    repro = parse_repro(msgspec.structs.replace(draft, symptom={"exit": 0}).text(), place)
-    cell = series_for(driver.project.matrix, repro, python, platform).at(
-        release_for(driver.resources, repro, draft.reported)
-    )
-    setup = driver.setups.of(repro, cell, retry=True)
-    seen = Examination(repro, setup, driver.resources.environments, driver.resources.runner).run(1).seen
-    where = f"{repro.subject} {cell.release}"
-    if seen.stopped not in (None, "timeout"):
-        raise NothingShown(f"on {where} the script {describe(seen)}, which is no symptom; assert on what it uses")
-    if not (symptom := symptom_of(seen, imported_modules(draft.code))):
-        raise NothingShown(f"the script ran clean on {where}; make it assert what is right, or try another --release")
-    return msgspec.structs.replace(
-        draft,
-        reported=cell.release,
-        symptom=symptom,
-        python=setup.python.minor,
-        platform=cell.series.platform,
-        doubts=list(_doubts(seen)),
-    )
+def draft_from_script(
+    script: Path, given: Given, args: Sequence[str], data: Sequence[Path], attempts: Attempts
+) -> Draft:
+    """Return the draft with its symptom, and leave the files that it lists beside it. No result is stored."""
+    folder, inputs = attempts.path.parent, ScriptData(attempts.driver.project, script)
+    draft, modules = read_script(script, given, folder)
+    draft = replace(draft, args=[inputs.argument(each) for each in args])
+    inputs.mounted.update(Path(os.path.abspath(each)) for each in data)
+    sources = [draft.code, *(read_text(each) for each in modules.values() if each.is_file())]
+    inputs.add_named(text for source in sources for text in string_constants(source))
+    with ExitStack() as undo:
+        _make_folder(folder, undo)
+        for _ in range(_MOST_RUNS):
+            copies = modules | inputs.copied
+            _copy_into(folder, copies, undo)
+            attempt = attempts.run(replace(draft, files=list(copies), data=inputs.entries(folder)))
+            missing = missing_in(attempt)
+            if missing and missing.kind == "program" and (better := with_program(draft, missing.name)):
+                draft = better
+            elif not (attempt.seen and attempt.seen.exit != 0 and inputs.add_missed(attempt.seen)):
+                break
+        described = _with_symptom(attempt, inputs, attempts)
+        undo.pop_all()
+    return described
 
 
-def symptom_of(seen: Observation, imported: Collection[str]) -> dict[str, header.Value]:
-    """Empty for a clean run."""
+def symptom_of(seen: Observation, imported: Collection[str]) -> Keys:
+    """Return the symptom that describes what a script did. It is empty for a clean run."""
     if seen.raised:
-        return symptom_for(_failure(seen.raised[0]), imported)
+        return symptom_for(failure_of(seen.raised[0]), imported)
     if seen.stopped:
         return {"hangs": True}
     if seen.signal:
         return {"signal": seen.signal}
     if logged := [each for each in find_failures([seen.output]) if each.frames]:
-        return symptom_for(msgspec.structs.replace(logged[0], logged=True), imported)
+        return symptom_for(replace(logged[0], logged=True), imported)
     if not seen.exit:
         return {}
     last_words = pattern_for(seen.output.rstrip().rpartition("\n")[2])
     return {"exit": seen.exit, **({"output": last_words} if last_words else {})}
 
 
-def _failure(raised: Raised) -> Failure:
-    # A class made at run time may have any name, such as `TaskError(ValueError)`.
-    name = next(each for each in raised.classes if each.rpartition(".")[2].isidentifier())
-    quoted = next((each for each in find_failures([raised.message]) if each.frames), None)
-    frames = tuple(Frame(path, function) for path, _, function in raised.frames)
-    return Failure(name, raised.message, frames, quoted=quoted and (quoted.quoted or quoted))
+def _with_symptom(attempt: Attempt, inputs: ScriptData, attempts: Attempts) -> Draft:
+    draft, seen = attempt.draft, attempt.seen
+    if not seen:
+        assert attempt.obstacle
+        raise attempt.obstacle
+    where = f"{draft.subject} {draft.reported}"
+    if seen.stopped not in (None, "timeout"):
+        raise NothingShown(f"on {where} the script {attempt.ending}, which is no symptom; assert on what it uses")
+    if not (symptom := symptom_of(seen, imported_modules(draft.code))):
+        raise NothingShown(f"the script ran clean on {where}; make it assert what is right, or try another --release")
+    if cause := _sandbox_cause(attempt, seen, inputs):
+        raise NothingShown(
+            f"the script failed with {attempt.ending}\nThat may not be the bug, so nothing was written: {cause}"
+        )
+    platform = attempts.cell_of(draft)[1].series.platform
+    return replace(draft, symptom=symptom, python=attempt.python, platform=platform, doubts=list(_doubts(seen)))
+
+
+def _sandbox_cause(attempt: Attempt, seen: Observation, inputs: ScriptData) -> str | None:
+    """Return what the user's machine has and the sandbox lacks, if the failure may come from that."""
+    missing = missing_in(attempt)
+    last = seen.raised[0].message if seen.raised else seen.output[-2000:]
+    if inputs.unreachable:
+        name = next(iter(inputs.unreachable))
+        return f'the sandbox does not have "{name}". Keep it inside the project, and name it by its path from the root'
+    if re.search(r"(?i)read-?only", last):
+        return "data is mounted read-only. Have the script write to a folder that it makes"
+    if missing and missing.kind == "network":
+        return "the sandbox has no network. Save what it fetches in the project, and read that"
+    if missing and missing.kind == "file":
+        name = missing.name.removeprefix(f"{POSIX.work}/")
+        if Path(name).name == name and shutil.which(name):
+            return f'the sandbox does not have the program "{name}". Name its conda-forge package with --conda'
+        if (
+            not Path(name).is_absolute()
+            and Path(name).parent.name
+            and Path(name).parent.is_dir()
+            and not Path(name).exists()
+            and not any(Path(name).resolve().is_relative_to(each) for each in inputs.mounted)
+        ):
+            return (
+                f'the sandbox does not have the folder "{Path(name).parent}". Have the script make it, or give --data'
+            )
+    if seen.raised and seen.raised[0].name == "KeyError" and last.strip("'") in os.environ:
+        return f"the sandbox does not have the variable {last}. Have the script set it"
+    if seen.exit == 2 and re.search(r"(?im)^usage: ", last) and not attempt.draft.args:
+        return "the script takes arguments. Give them after --"
+    return None
 
 
 def _doubts(seen: Observation) -> Iterator[str]:
     if seen.raised and seen.raised[0].name in ("ModuleNotFoundError", "SyntaxError"):
         yield "check the symptom: it may come from a missing dependency (--with) or the wrong Python (--python)"
+    if seen.raised and seen.raised[0].name == "FileNotFoundError":
+        yield "check the symptom: the file is not on this machine either, but the script may expect it to be"
     if seen.stopped:
         yield "check that it hangs, and is not only slower than the timeout"
     if seen.exit == 0:
         yield "check the symptom: the script printed this traceback, but went on and exited 0"
 
 
-def _follow_imports(code: str, folder: Path) -> tuple[list[str], list[str]]:
-    """The modules beside the script that it uses, as file names, and all else that it or they import."""
-    files: list[str] = []
-    imported, foreign = imported_modules(code), []
-    for module in imported:
-        top = module.partition(".")[0]
-        own = next((path for path in (folder / f"{top}.py", folder / top / "__init__.py") if path.is_file()), None)
-        if not own:
-            foreign.append(module)
-        elif (name := own.relative_to(folder).parts[0]) not in files:
-            files.append(name)
-            for path in [own] if own.parent == folder else sorted(own.parent.rglob("*.py")):
-                imported += imported_modules(read_text(path))
-    return files, foreign
+def _from(folder: Path, path: Path) -> str:
+    """Return a dependency's path as a repro in this folder gives it."""
+    relative = Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    return relative if relative.startswith(".") else f"./{relative}"
+
+
+def _copy_into(folder: Path, files: Mapping[str, Path], undo: ExitStack) -> None:
+    """Copy the script's own files to where the repro goes, but never over another repro's."""
+    for name, origin in files.items():
+        for source in sorted(origin.rglob("*")) if origin.is_dir() else [origin]:
+            copy = folder / name / source.relative_to(origin)
+            if not source.is_file() or "__pycache__" in source.parts:
+                continue
+            if not copy.exists():
+                _make_folder(copy.parent, undo)
+                undo.callback(copy.unlink, missing_ok=True)
+                shutil.copy(source, copy)
+            elif not filecmp.cmp(source, copy, shallow=False):
+                raise InputError(f"{copy}: the script uses {source}, but a different file has its name here")
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    for each in reversed((folder, *folder.parents)):
+        if not each.exists():
+            each.mkdir()
+            undo.callback(each.rmdir)

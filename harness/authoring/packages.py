@@ -3,22 +3,32 @@
 import ast
 import re
 import sys
-import tomllib
 from collections.abc import Collection, Iterable
 from functools import cache
 from importlib.resources import files
 
+import msgspec
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from harness.authoring.paste import parse
+from harness.authoring.syntax import parse
 from harness.failures.tracebacks import Frame
 
 _INSTALLED = ("site-packages", "dist-packages")
 
 
+class Knowledge(msgspec.Struct, frozen=True, rename="kebab"):
+    """Holds what is known of particular packages. `distributions.toml` explains each table."""
+
+    known: frozenset[str]
+    modules: dict[str, str]
+    aliases: dict[str, list[str]]
+    usual_imports: dict[str, str]
+    programs: dict[str, str]
+
+
 def imported_modules(code: str) -> list[str]:
-    """The dotted names that the code imports from outside the standard library, in its order."""
+    """Return the dotted names that the code imports from outside the standard library, in its order."""
     tree = parse(code)
     if isinstance(tree, SyntaxError):
         lines = (parse(line.strip()) for line in code.split("\n") if "import " in line)
@@ -33,26 +43,51 @@ def imported_modules(code: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name.partition(".")[0] not in sys.stdlib_module_names]
 
 
-def requirements_for(modules: Iterable[str]) -> dict[str, str]:
-    """A requirement for each package behind the modules, by the package's name."""
+def requirements_for(modules: Iterable[str], named: Collection[str] = ()) -> dict[str, str]:
+    """Return a requirement for each package behind the modules, by the package's name.
+
+    `named` are packages that a report names. One of them stands in for a module of much the same name.
+    """
     extras: dict[str, set[str]] = {}
     for module in dict.fromkeys(modules):
         parts = module.split(".")
-        known = _known()["modules"]
-        text = known.get(".".join(parts[:2])) or known.get(parts[0]) or parts[0].strip("_")
-        if re.fullmatch(r"[A-Za-z0-9][\w\[\]-]*", str(text), re.ASCII):
-            requirement = Requirement(str(text))
+        own = canonicalize_name(parts[0].strip("_"))
+        listed = knowledge().modules.get(".".join(parts[:2])) or knowledge().modules.get(parts[0])
+        similar = [] if own in named or is_known(own) else [each for each in named if is_named_after(each, own)]
+        text = listed or next(iter(similar), own)
+        if re.fullmatch(r"[A-Za-z0-9][\w\[\]-]*", text, re.ASCII):
+            requirement = Requirement(text)
             extras.setdefault(canonicalize_name(requirement.name), set()).update(requirement.extras)
     return {name: f"{name}[{','.join(sorted(wanted))}]" if wanted else name for name, wanted in extras.items()}
 
 
+def is_named_after(package: str, module: str) -> bool:
+    """Tell whether a package or repository is the module's name with a usual affix, as `python-foo` is for `foo`."""
+    bare = re.escape(canonicalize_name(module).replace("-", ""))
+    return bool(re.fullmatch(rf"(?:python|py)?{bare}(?:python|py|core|lib|sdk)?\d?", package.replace("-", "")))
+
+
+def is_known(package: str) -> bool:
+    """Tell whether the table vouches that this package is the one behind its module."""
+    return package in knowledge().known or package in knowledge().modules.values()
+
+
 def spellings(package: str) -> list[str]:
-    """The names under which a report may state the package's version."""
-    return [package, *_known()["aliases"].get(package, [])]
+    """Return the names by which a report may call the package."""
+    modules = [module.lower() for module, own in knowledge().modules.items() if own == package and module != "git"]
+    return [package, *knowledge().aliases.get(package, []), *modules]
+
+
+def package_called(name: str) -> str:
+    """Return the package that a repository's or a program's name means."""
+    name = canonicalize_name(name)
+    return next(
+        (each for each in (*knowledge().aliases, *knowledge().modules.values()) if name in spellings(each)), name
+    )
 
 
 def library_module(frame: Frame, imported: Collection[str]) -> str | None:
-    """The dotted name of the frame's module, if it is a library's and not the reporter's own."""
+    """Return the dotted name of the frame's module, if it is a library's and not the reporter's own."""
     *folders, file = re.split(r"[\\/]+", frame.path)
     tops = {module.partition(".")[0] for module in imported}
     starts = [index + 1 for index, folder in enumerate(folders) if folder in _INSTALLED]
@@ -62,12 +97,13 @@ def library_module(frame: Frame, imported: Collection[str]) -> str | None:
 
 
 def own_modules(frames: Iterable[Frame], imported: Collection[str]) -> set[str]:
-    """The imported modules that a traceback shows to be files of the reporter's."""
+    """Return the imported modules that a traceback shows to be files of the reporter's."""
     outside = (frame.path for frame in frames if not library_module(frame, imported))
     stems = {re.split(r"[\\/]", path)[-1].removesuffix(".py") for path in outside}
     return stems & {module.partition(".")[0] for module in imported}
 
 
 @cache
-def _known() -> dict[str, dict[str, str | list[str]]]:
-    return tomllib.loads(files(__package__).joinpath("distributions.toml").read_text("utf-8"))
+def knowledge() -> Knowledge:
+    """Return the contents of `distributions.toml`."""
+    return msgspec.toml.decode(files(__package__).joinpath("distributions.toml").read_bytes(), type=Knowledge)

@@ -1,78 +1,118 @@
-import filecmp
+"""The command `repro new`, which drafts a repro from a report, a script or a test."""
+
+import os
 import re
 import shlex
-import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
-import msgspec
+from msgspec.structs import replace
 
 from harness import files
-from harness.authoring.draft import Draft
-from harness.authoring.from_report import draft_from_report
-from harness.authoring.from_script import observed, read_script
-from harness.authoring.header import assignment
-from harness.cli import options
-from harness.cli.session import session
+from harness.authoring.draft import Given
+from harness.authoring.from_report import untried_draft
+from harness.authoring.from_script import draft_from_script
+from harness.authoring.header import Value
+from harness.authoring.pointer_timeline import keep_test
+from harness.authoring.reading.report import Report, read_report
+from harness.authoring.trying.attempt import Attempts
+from harness.authoring.trying.search import try_report
+from harness.cli import new_output, options
+from harness.cli.session import conclude, session
 from harness.errors import InputError
 from harness.reports.terminal import plain
 from harness.spec import values
 from harness.spec.project import Project
 
-_FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
-
 
 @click.command("new")
 @click.argument("name", metavar="ID")
-@click.option("--from", "report", type=_FILE, help="A pasted report, log or notebook. Nothing in it is run.")
-@click.option("--script", type=_FILE, help="A plain script that fails. It is run once, in isolation.")
+@click.argument("args", metavar="[-- ARGUMENTS OF THE SCRIPT]", nargs=-1)
+@click.option("--from", "report", metavar="FILE|URL", help="A report, log or notebook, or a GitHub issue's address.")
+@click.option("--try", "trying", is_flag=True, help="Run the report's code, and repair it until its symptom shows.")
+@click.option("--script", type=click.Path(dir_okay=False, path_type=Path), help="A plain script that fails.")
+@click.option("--test", metavar="PATH::TEST", help="A pytest test that fails on some release.")
 @click.option("--subject", type=options.Cleaned("PACKAGE", values.package_name), help="The package with the bug.")
 @click.option("--release", type=options.Cleaned("V", values.version), help="A release that shows the bug.")
+@click.option("--releases", type=options.Cleaned("RANGE", values.version_range), help='Those worth running: ">=2,<3".')
+@click.option("--data", type=click.Path(exists=True, path_type=Path), multiple=True, help="Mount it for the script.")
+@click.option("--conda", metavar="PACKAGE", multiple=True, help="Add a program or library from conda-forge.")
 @options.python
 @options.platform
 @options.with_
 @options.as_of
 @click.option("--timeout", type=click.FloatRange(0.1, 86_400), metavar="SECONDS", help="When it counts as a hang.")
-@click.option("--require-isolation", is_flag=True, help="Run nothing without a sandbox.")
+@click.option("--trust", is_flag=True, help="Let --try run the report's code where there is no sandbox.")
 @click.option("--force", is_flag=True, help="Replace a repro that has this id.")
+@options.driving
+@options.json
 def command(
     name: str,
-    report: Path | None,
+    args: tuple[str, ...],
+    report: str | None,
+    trying: bool,
     script: Path | None,
+    test: str | None,
     subject: str | None,
     release: str | None,
+    releases: str | None,
+    data: tuple[Path, ...],
+    conda: tuple[str, ...],
     python: str | None,
     platform: str | None,
     with_: tuple[str, ...],
     as_of: str | None,
     timeout: float | None,
-    require_isolation: bool,
+    trust: bool,
     force: bool,
+    as_json: bool,
+    **driving: Any,
 ) -> int:
-    """Draft repros/ID.py from a bug report (a file, or stdin) or from a script.
+    """Draft repros/ID.py from a bug report (a file, an address or stdin), from a script, or from a test.
 
-    ID may also be a path that ends in .py. What could not be found out is marked TODO in the header.
+    Nothing in a report is run without --try. ID may also be a path that ends in .py. What could not be found out is
+    marked TODO in the header.
     """
-    if report and script:
-        raise click.UsageError("give --from or --script, not both")
-    if not script and (python or platform):
-        raise click.UsageError("--python and --platform say where to run a --script; a report is not run")
+    if sum(map(bool, (report or trying, script, test))) > 1:
+        raise click.UsageError("give one of --from, --script and --test; --try goes with a report")
+    if (args or data) and not script:
+        raise click.UsageError("arguments and --data are for a --script")
+    if (python or platform) and not (script or test or trying):
+        raise click.UsageError("--python and --platform say where to run; without --try, a report is not run")
     path = _destination(name, force)
-    draft = read_script(script, subject, with_) if script else _from_report(report, subject, release, with_)
-    settings = {key: value for key, value in (("as-of", as_of), ("timeout", timeout)) if value}
-    draft = msgspec.structs.replace(draft, reported=release or draft.reported, settings=draft.settings | settings)
+    keys: dict[str, Value | None] = {"releases": releases, "as-of": as_of, "timeout": timeout, "python": python}
+    given = Given(subject, release, with_, conda, {key: value for key, value in keys.items() if value})
+    arguments = shlex.join(
+        [name, *(["--python", python] if python else []), *(["--platform", platform] if platform else [])]
+    )
+
+    if test:
+        if not subject:
+            raise click.UsageError("--test needs --subject PACKAGE, the package whose releases are varied")
+        with session(**driving) as driver:
+            summary, note, status = keep_test(driver, test, path, given, python, platform)
+        status = conclude([summary], as_json) or status
+        click.echo(plain(f"\nwrote {new_output.shown(path)}: {note}"), err=as_json)
+        return status
+
+    tried = None
     if script:
-        copies = _copies(draft, script.parent, path.parent)
-        with session(None, require_isolation=require_isolation) as driver:
-            draft = observed(driver, draft, script.with_name(path.name), python, platform)
-        for copy, source in copies.items():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, copy)
+        with session(**driving) as driver:
+            draft = draft_from_script(script, given, args, data, Attempts(driver, path, python, platform))
+    elif trying:
+        read = _read(report, subject)
+        driving["require_isolation"] |= not trust
+        with session(**driving) as driver:
+            tried = try_report(read, given, Attempts(driver, path, python, platform))
+        draft = replace(tried.draft, doubts=[*tried.draft.doubts, *(f"ask for {each}" for each in tried.questions)])
+    else:
+        draft = untried_draft(_read(report, subject), given)
     files.write_atomically(path, draft.text().encode())
-    where = [*(["--python", python] if python else []), *(["--platform", platform] if platform else [])]
-    click.echo(plain(_account(draft, path, shlex.join([name, *where]))))
-    return 0
+    words = new_output.of_tried(tried, path, arguments) if tried else new_output.of_draft(draft, path, arguments)
+    click.echo(new_output.as_json(path, draft, tried) if as_json else plain(words))
+    return 1 if tried and not tried.answer else 0
 
 
 def _destination(name: str, force: bool) -> Path:
@@ -84,36 +124,13 @@ def _destination(name: str, force: bool) -> Path:
     return path
 
 
-def _from_report(report: Path | None, subject: str | None, release: str | None, with_: tuple[str, ...]) -> Draft:
-    if report and report != Path("-"):
-        text, name = files.read_text(report), str(report)
-    else:
-        if sys.stdin.isatty():
-            click.echo(f"Paste the report, then press Ctrl-{'Z' if sys.platform == 'win32' else 'D'}.", err=True)
-        text, name = files.decode(sys.stdin.buffer.read(files.MAX_BYTES), "stdin"), "stdin"
-    draft = draft_from_report(text, name, subject, release)
-    return msgspec.structs.replace(draft, dependencies=[*draft.dependencies, *with_])
+def _read(place: str | None, subject: str | None) -> Report:
+    if place and place.startswith(("https://", "http://")):
+        from harness.authoring.reading.github import fetch_issue  # requests is slow to import
 
-
-def _copies(draft: Draft, origin: Path, folder: Path) -> dict[Path, Path]:
-    """The script's own modules go where the repro goes, but never over another repro's."""
-    copies = {}
-    for name in draft.files:
-        for source in (origin / name, *(origin / name).rglob("*")):
-            copy = folder / source.relative_to(origin)
-            if not source.is_file() or "__pycache__" in source.parts:
-                continue
-            if not copy.exists():
-                copies[copy] = source
-            elif not filecmp.cmp(source, copy, shallow=False):
-                raise InputError(f"{copy}: the script imports {source}, but a different file has its name here")
-    return copies
-
-
-def _account(draft: Draft, path: Path, arguments: str) -> str:
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    about = f": {draft.subject} {draft.reported or ''}".rstrip() if draft.subject else ""
-    symptom = [f"  {line}" for key, value in draft.symptom.items() for line in assignment(key, value)]
-    then = f"repro run {arguments}\n      repro matrix {arguments} --accept"
-    parts = [f"wrote {shown}{about}", "\n".join(symptom), "\n".join(f"  TODO: {task}" for task in draft.todo)]
-    return "\n\n".join(filter(None, [*parts, f"Then: {then}"]))
+        return read_report(fetch_issue(place, os.environ), "the issue", subject)
+    if place and place != "-":
+        return read_report(files.read_text(Path(place)), place, subject)
+    if sys.stdin.isatty():
+        click.echo(f"Paste the report, then press Ctrl-{'Z' if sys.platform == 'win32' else 'D'}.", err=True)
+    return read_report(files.decode(sys.stdin.buffer.read(files.MAX_BYTES), "stdin"), "stdin", subject)

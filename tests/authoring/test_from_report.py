@@ -7,8 +7,10 @@ import tomllib
 
 import pytest
 
-from harness.authoring.from_report import draft_from_report
+from harness.authoring.draft import Given
+from harness.authoring.from_report import untried_draft
 from harness.authoring.header import split_block
+from harness.authoring.reading.report import read_report
 from harness.errors import InputError
 from harness.failures.scrub import pattern_for
 
@@ -59,8 +61,8 @@ It worked with grid-walk 1.0.0, but grid-walk 1.1.0 was odd, see https://github.
 """
 
 
-def draft(text, **overrides):
-    return draft_from_report(text, "report.md", **overrides)
+def draft(text, subject=None):
+    return untried_draft(read_report(text, "report.md", subject), Given(subject))
 
 
 def prefixed(prefix, text):

@@ -1,5 +1,6 @@
 import pytest
 
+from harness.authoring.draft import Given
 from harness.authoring.from_script import read_script, symptom_of
 from harness.errors import InputError
 from harness.platforms.base import Observation, Raised
@@ -62,7 +63,7 @@ def test_nothing_is_overwritten_or_written_outside(project):
 def test_a_scripts_own_block_gives_the_dependencies_and_the_release(tmp_path):
     block = '# /// script\n# requires-python = ">=3.9"\n# dependencies = ["Tiny[all]==1.1", "dep<2"]\n# ///\n'
     (tmp_path / "it.py").write_text(f"{block}import tiny, undeclared\n")
-    draft = read_script(tmp_path / "it.py", "tiny", ["more"])
+    draft, _ = read_script(tmp_path / "it.py", Given("tiny", with_=["more"]), tmp_path)
     assert (draft.dependencies, draft.reported) == (["tiny[all]", "dep<2", "more"], "1.1")
     assert draft.requires_python == ">=3.9" and draft.text().count("/// script") == 1
 
@@ -79,7 +80,7 @@ def test_a_scripts_own_block_gives_the_dependencies_and_the_release(tmp_path):
 def test_scripts_that_cannot_be_drafted(tmp_path, source, why):
     (tmp_path / "it.py").write_text(source)
     with pytest.raises(InputError, match=why):
-        read_script(tmp_path / "it.py", None)
+        read_script(tmp_path / "it.py", Given(), tmp_path)
 
 
 REMOTE = 'pool::plan() (pid=7)\n  File "/env/site-packages/pool/task.py", line 9, in plan\nValueError: no grid'

@@ -1,0 +1,133 @@
+"""Find what a report says went wrong. A draft's symptom comes from one of these claims, and from nothing else."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import msgspec
+
+from harness.authoring.reading.paste import Paste
+from harness.authoring.reading.pieces import Piece
+from harness.authoring.reading.stance import is_wished_for, stance_of
+from harness.authoring.reading.wrong_values import WrongValue, find_wrong_values
+from harness.authoring.syntax import statements
+from harness.failures.tracebacks import Failure, find_failures, find_mentions, find_warnings
+
+_INSTALL_FAILED = re.compile(
+    r"subprocess-exited-with-error|metadata-generation-failed|Failed (?:building wheel|to build)|ResolutionImpossible"
+    r"|Command errored out with exit status|egg_info\W{1,3}(?:failed|did not run)|invalid-installed-package"
+)
+_INSTALL_ERROR = re.compile(r"^\s*(?:\S+: )?(?:fatal )?error(?: in [\w .-]+)?: (.+)", re.MULTILINE)
+_SAYS_NOTHING = re.compile(r"subprocess-exited|metadata-generation|legacy-install|failed with exit (?:code|status)")
+_CRASHES = {
+    "SIGSEGV": r"\bseg(?:mentation)?[ -]?fault|SIGSEGV",
+    "SIGABRT": r"Aborted \(core dumped\)|SIGABRT|Fatal Python error: Aborted",
+    "SIGFPE": r"Floating point exception|SIGFPE",
+    "SIGBUS": r"\bBus error|SIGBUS",
+}
+_HANGS = re.compile(r"\bhangs\b|\bhanging\b|infinite loop|never (?:returns|finishes|terminates|ends)|deadlock", re.I)
+
+
+class Claim(msgspec.Struct, frozen=True):
+    """One way in which the report says that the bug shows, and the number of the block that says so."""
+
+    kind: Literal["exception", "warning", "install", "value", "assertion", "crash", "hang"]
+    block: int = 0
+    failure: Failure = Failure("", "")  # for a crash, its type is the signal
+    value: WrongValue | None = None
+    in_prose: bool = False  # so the message may run on into the sentence
+
+    def __str__(self) -> str:
+        if self.value:
+            return f'the output "{self.value.actual[-1].splitlines()[0][:60]}"'
+        words = {"assertion": "a failed assertion", "hang": "a hang"}.get(self.kind)
+        return words or ": ".join(filter(None, (self.failure.type.rpartition(".")[2], self.failure.message[:80])))
+
+
+def find_claims(paste: Paste, pieces: Sequence[Piece]) -> list[Claim]:
+    """Return the claims of the most exact kind that the report makes, the likeliest first.
+
+    Vaguer ones are left out, as is whatever a log shows on the way, so that no side issue is taken for the bug.
+    """
+    title = paste.title or ""
+    logged, quoted = list(_logged_exceptions(paste)), list(_quoted_exceptions(paste))
+    with_message = [each for each in quoted if each.failure.message]
+    named = [each for each in quoted if not each.failure.message]
+    warnings = sorted(_warnings(paste), key=lambda each: each.failure.type not in title)
+    values = [Claim("value", each.block, value=each) for each in find_wrong_values(paste, pieces)]
+    explicit = [each for each in values if each.value and each.value.expected]
+    raised = _of_one_class([*logged, *with_message], title)
+    is_about_warning = "warn" in title.lower() and not (raised and raised[0].failure.type.endswith("Warning"))
+    ranked = (
+        list(_install_failures(paste)),
+        warnings[:3] if is_about_warning else [],
+        [*raised, *explicit] if raised else [],
+        [Claim("crash", 0, Failure(name, "")) for name, form in _CRASHES.items() if re.search(form, paste.text, re.I)],
+        [each for each in named if each.failure.type in title][:1],
+        explicit,
+        [Claim("hang")] if _HANGS.search(title) else [],
+        warnings[:3] if "warn" in re.sub(r"\w+Warning", "", paste.text).lower() or not values else [],
+        [*values, *_assertions(pieces), *named[:1]],
+        [Claim("hang")] if any(_HANGS.search(block.text) for block in paste.blocks if not block.fenced) else [],
+    )
+    return next(filter(None, ranked), [])
+
+
+def _of_one_class(claims: list[Claim], title: str) -> list[Claim]:
+    """Return the exceptions of the class that the title names, or else of the first one's."""
+    classes = [each.failure.type.rpartition(".")[2] for each in claims]
+    chosen = next((name for name in classes if name in title), next(iter(classes), None))
+    return [claim for claim, name in zip(claims, classes, strict=True) if name == chosen][:4]
+
+
+def _logged_exceptions(paste: Paste) -> Iterator[Claim]:
+    """Yield the exception that ends each log."""
+    found = [
+        Claim("exception", number, failures[0], in_prose=not block.fenced and not failures[0].frames)
+        for number, block in enumerate(paste.blocks)
+        if (failures := find_failures([block.text])) and stance_of(block) != "right"
+    ]
+    # Under "Expected behaviour", people also show what they got instead.
+    found = found or [
+        Claim("exception", number, failures[0])
+        for number, block in enumerate(paste.blocks)
+        if (failures := find_failures([block.text])) and failures[0].frames and "expect" not in block.lead.lower()
+    ]
+    yield from sorted(found, key=lambda each: (each.failure.logged, not each.failure.frames))
+
+
+def _quoted_exceptions(paste: Paste) -> Iterator[Claim]:
+    """Yield the exceptions that prose and comments name, but none that is only wished for."""
+    for number, block in enumerate(paste.blocks):
+        if stance_of(block) == "right" and not block.fenced:
+            continue
+        is_flattened = re.search(r'File "[^"]+", line \d+.*(?:Error|Exception)\b', block.text)
+        comments = "\n".join(re.findall(r"(?:^|\s)# ?(.*)", block.text))
+        for before, failure in find_mentions(comments if block.fenced and not is_flattened else block.text):
+            if not is_wished_for(before):
+                yield Claim("exception", number, failure, in_prose=True)
+
+
+def _warnings(paste: Paste) -> Iterator[Claim]:
+    for number, block in enumerate(paste.blocks):
+        if stance_of(block) != "right":
+            for failure in find_warnings(block.text):
+                yield Claim("warning", number, failure, in_prose=not block.fenced)
+
+
+def _install_failures(paste: Paste) -> Iterator[Claim]:
+    for number, block in enumerate(paste.blocks):
+        if _INSTALL_FAILED.search(block.text) or re.search(r"pip3? install.*\n(?:.*\n){0,200}? *ERROR: ", block.text):
+            errors = [each for each in _INSTALL_ERROR.findall(block.text) if not _SAYS_NOTHING.search(each)]
+            failures = find_failures([block.text]) or [Failure("", each) for each in errors]
+            yield from (Claim("install", number, each) for each in failures[:1])
+
+
+def _assertions(pieces: Sequence[Piece]) -> list[Claim]:
+    """Return a claim if the report's code asserts something, which says what is right."""
+    for piece in pieces:
+        for node in ast.walk(ast.Module(statements(piece.source) if piece.kind != "data" else [], [])):
+            if isinstance(node, ast.Assert) or (isinstance(node, ast.Attribute) and node.attr.startswith("assert")):
+                return [Claim("assertion", piece.block)]
+    return []

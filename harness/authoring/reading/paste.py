@@ -1,0 +1,137 @@
+"""Split a pasted report into blocks of prose, code and output, each with the words that introduce it."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+from markdown_it import MarkdownIt
+
+from harness.errors import InputError
+from harness.failures.tracebacks import without_colours
+
+# One "#" may start a comment in code that has no fence.
+_HEADING = re.compile(
+    r"#{2,6} .*|(\*\*|__)[^*]{1,80}\1:?|(?i:expected|actual|current|observed)(?: \w+){0,2}:?|<summary>.*</summary>"
+)
+_INLINE_CODE = re.compile(r"(?<!`)(`{1,3})([^`]{1,2000})\1(?!`)")
+_FENCE_AFTER_TEXT = re.compile(r"^([^`\n]*[^`\s>])```[ \t]*$", re.MULTILINE)
+_LONGEST_LINE = 2000
+
+
+class Block(msgspec.Struct, frozen=True):
+    """A fenced block, or a stretch of the text between fences and headings."""
+
+    text: str
+    fenced: bool = False
+    language: str = ""
+    heading: str = ""
+    lead: str = ""
+    """The line of prose right before a fenced block."""
+
+    @property
+    def inline_code(self) -> list[str]:
+        """The spans that prose sets between backticks."""
+        return [] if self.fenced else [found[2].strip() for found in _INLINE_CODE.finditer(self.text)]
+
+
+class Paste(msgspec.Struct, frozen=True):
+    """A report without its colour codes, whole and in blocks."""
+
+    text: str
+    title: str | None
+    blocks: tuple[Block, ...]
+
+
+class _Output(msgspec.Struct):
+    text: str | list[str] = ""
+    traceback: list[str] = []
+
+
+class _NotebookCell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str] = ""
+    outputs: list[_Output] = []
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_NotebookCell]
+    metadata: dict[str, object] = {}
+
+
+def read_paste(text: str, name: str) -> Paste:
+    """Read Markdown, plain text, a terminal log or a notebook; `name` is for messages."""
+    if not text.strip():
+        raise InputError(f"{name}: the report is empty")
+    if name.endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
+        return _read_notebook(text, name)
+    return _read_markdown(_plain(text))
+
+
+def _plain(text: str) -> str:
+    # Browsers turn indentation into no-break spaces, which Python rejects.
+    text = without_colours(text).replace("\r\n", "\n").replace("\xa0", " ").replace("\u200b", "")
+    return "\n".join(line[:_LONGEST_LINE] for line in text.split("\n"))
+
+
+def _read_notebook(text: str, name: str) -> Paste:
+    try:
+        notebook = msgspec.json.decode(text, type=_Notebook)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{name}: not a Jupyter notebook of format 4: {error}") from None
+    code: list[str] = []
+    everything: list[str] = []
+    outputs: list[str] = []
+    failed = False
+    for cell in notebook.cells:
+        source = _plain("".join(cell.source))
+        printed = [_plain("".join(out.text)) for out in cell.outputs]
+        raised = [_plain("\n".join(out.traceback)) for out in cell.outputs if out.traceback]
+        everything += [source, *printed, *raised]
+        if cell.cell_type == "code" and not failed:
+            code.append(source.strip("\n"))
+            outputs += printed + raised
+            failed = bool(raised)
+    match notebook.metadata:
+        case {"language_info": {"version": str(version)}}:
+            everything.append(f"Python version: {version}")
+    words = _plain("\n".join("".join(cell.source) for cell in notebook.cells if cell.cell_type == "markdown"))
+    script = Block("\n\n".join(filter(None, code)) + "\n", True, "python")
+    blocks = (script, *(Block(each, True, "output") for each in outputs if each), Block(words))
+    return Paste("\n".join(everything), _read_markdown(words).title, blocks)
+
+
+def _read_markdown(text: str) -> Paste:
+    text = _FENCE_AFTER_TEXT.sub("\\1\n```", text.lstrip("\n"))
+    lines = text.split("\n")
+    tokens = MarkdownIt("commonmark").disable(["html_block", "inline"]).parse(text)
+    # A first "# ..." that code follows is a comment.
+    titled = tokens and tokens[0].markup == "#" and not re.match(r"import |from \S+ import ", "".join(lines[1:2]))
+    blocks: list[Block] = []
+    position, heading = 0, ""
+    for token in tokens:
+        if token.type == "fence" and token.map:
+            prose = list(_prose_blocks(lines[position : token.map[0]], heading))
+            heading, lead = prose[-1].heading, re.sub(r"</?\w+>", "", prose[-1].text).strip().rpartition("\n")[2]
+            language = token.info.strip()
+            # Code that starts on the line of its fence reads as the fence's language.
+            content = (
+                f"{language}\n{token.content}" if re.search(r"[ (]", language) and "title=" not in language else ""
+            )
+            blocks += [*prose, Block(content or token.content, True, language.lower(), heading, lead)]
+            position = token.map[1]
+    blocks += _prose_blocks(lines[position:], heading)
+    title = tokens[1].content if titled else None
+    return Paste(text, title or None, tuple(block for block in blocks if block.text.strip()))
+
+
+def _prose_blocks(lines: list[str], heading: str) -> Iterator[Block]:
+    """Yield the text under each heading, without the comments that an issue template leaves."""
+    own: list[str] = []
+    first, *commented = "\n".join(lines).split("<!--")
+    for line in "".join([first, *(each.rpartition("-->")[2] for each in commented)]).split("\n"):
+        if _HEADING.fullmatch(line.strip()):
+            yield Block("\n".join(own), heading=heading)
+            own, heading = [], line.strip("#*_: ")
+        else:
+            own.append(line)
+    yield Block("\n".join(own), heading=heading)

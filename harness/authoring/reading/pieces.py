@@ -1,0 +1,189 @@
+"""Find the pieces of Python, the shell commands and the named files in a report's blocks."""
+
+import ast
+import re
+import shlex
+import textwrap
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from harness.authoring import header
+from harness.authoring.reading.paste import Block, Paste
+from harness.authoring.reading.stance import stance_of
+from harness.authoring.reading.transcripts import PYTHON_PROGRAM, Exchange, python_exchanges, shell_exchanges
+from harness.authoring.syntax import parse, statements
+
+_IMPORT = re.compile(r"\s*(?:import [\w.]+(?:\s*(?:,|;|#|as ).*)?|from [\w.]+ import .+)\s*")
+_MAGIC = re.compile(r"^([ \t]*)((?:%{1,2}[a-z]|![a-z./]|pip3? install ).*)$", re.MULTILINE)
+_TIMED = re.compile(r"^%time(?:it)? +(?=\w)", re.MULTILINE)
+_LOOKS_LIKE_CODE = re.compile(r"\(<[\w ]+>|\.\.\.|^\s*(?:def|class|for|if|with|return) |^\s*[\w.]+ = ")
+_ASKS_VERSION = re.compile(r"__version__|version_info|show_versions|show_runtime|sys\.version|--version|\s-V\b")
+_SHELLS = ("sh", "bash", "shell", "console", "zsh", "shell-session", "powershell", "cmd")
+_PYTHONS = ("py", "python", "python3", "py3", "pycon", "ipython")
+_DATA = ("yaml", "yml", "toml", "json", "ini", "cfg", "csv", "xml", "html", "jinja", "j2", "rst", "md", "sql", "txt")
+FILE_NAME = re.compile(rf"(?<![\w/\\.:-])((?:[\w-]+/){{0,4}}\.?[\w-]+\.(?:py|pyi|{'|'.join(_DATA)}))(?![\w/])")
+_MOST_PIECES = 40
+
+
+class Piece(msgspec.Struct, frozen=True):
+    """Something that the reporter ran or had on disk, and the number of the block that shows it."""
+
+    kind: Literal["code", "prompt", "shell", "data"]
+    block: int
+    exchanges: tuple[Exchange, ...]
+    name: str | None = None  # of the file that it is
+    inline: bool = False
+
+    @property
+    def source(self) -> str:
+        return "\n".join(each.source for each in self.exchanges).strip("\n") + "\n"
+
+
+def find_pieces(paste: Paste) -> list[Piece]:
+    """Return the report's pieces in its order, and then those that its prose quotes between backticks."""
+    pieces = [piece for number, block in enumerate(paste.blocks) for piece in _pieces_in(block, number)]
+    for number, block in enumerate(paste.blocks):
+        for span in block.inline_code:
+            found = _pieces_in(Block(span, fenced=True, language="python" if "(" in span else ""), number)
+            pieces += [msgspec.structs.replace(piece, inline=True) for piece in found if statements(piece.source)]
+    return [piece for piece in pieces if not _only_asks_version(piece)][:_MOST_PIECES]
+
+
+def asks_version(source: str) -> bool:
+    """Tell whether an input is one that prints a version, whose output is no symptom."""
+    return bool(_ASKS_VERSION.search(source))
+
+
+def python_words(command: str) -> list[str] | None:
+    """Return what follows the interpreter and its own options, if the command is one call of Python."""
+    try:
+        words = shlex.split(re.sub(r"^(?:uv|poetry|pipenv) run ", "", command).replace("\\\n", " "), comments=True)
+    except ValueError:
+        return None
+    if not words or not re.fullmatch(PYTHON_PROGRAM, words.pop(0)) or {"|", ">", "<", "&&"} & set(words):
+        return None
+    while words and words[0].startswith("-") and words[0] not in ("-c", "-m"):
+        del words[: 2 if words[0] in ("-W", "-X") else 1]
+    return words
+
+
+def _only_asks_version(piece: Piece) -> bool:
+    work = [each for each in statements(piece.source) if not isinstance(each, ast.Import | ast.ImportFrom)]
+    return bool(work) and all(asks_version(ast.unparse(each)) for each in work)
+
+
+def _pieces_in(block: Block, number: int) -> Iterator[Piece]:
+    name = _file_name(block)
+    if block.language == "output":
+        return
+    if exchanges := python_exchanges(block.text):
+        before = _scripts_among_prose(block.text.partition(">>>")[0]) if ">>>" in block.text else ()
+        yield from (Piece("code", number, (each,)) for each in before)
+        yield Piece("prompt", number, tuple(Exchange(_without_magics(each.source), each.output) for each in exchanges))
+    elif block.fenced and name and not name.endswith(".py"):
+        yield Piece("data", number, (Exchange(block.text),), name)
+    elif block.fenced and statements(_without_magics(textwrap.dedent(block.text))) and (script := _script_in(block)):
+        yield Piece("code", number, (script,), name)
+    elif commands := shell_exchanges(block.text, is_shell=block.language in _SHELLS and not _IMPORT.match(block.text)):
+        before = _scripts_among_prose(block.text.partition(commands[0].source)[0])
+        yield from (Piece("code", number, (each,), name) for each in before)
+        yield from _pieces_of_session(commands, number)
+    elif block.fenced and (script := _script_in(block)):
+        yield Piece("code", number, (script,), name)
+    else:
+        yield from (Piece("code", number, (each,)) for each in _scripts_among_prose(block.text))
+
+
+def _file_name(block: Block) -> str | None:
+    """Return the file that a block is said to be, in its first comment, its fence or the line before it."""
+    comment = block.text.strip().partition("\n")[0]
+    for words in (comment if re.fullmatch(r"#\s*(?:\w+:? )?\S+:?", comment) else "", block.language, block.lead[-80:]):
+        for name in reversed(FILE_NAME.findall(words)):
+            is_output = words is not comment and re.search(r"output|error|traceback|result|\brun", words, re.IGNORECASE)
+            if block.fenced and not is_output and (name.endswith(".py") or block.language not in _PYTHONS + _SHELLS):
+                return str(name)
+    return None
+
+
+def _pieces_of_session(commands: list[Exchange], number: int) -> Iterator[Piece]:
+    """Yield the Python that a shell session shows with `cat` or runs with `-c`, and then its other commands."""
+    others = []
+    for each in commands:
+        words = python_words(each.source) or []
+        if shown := re.fullmatch(rf"(?:cat|type|bat) (?:\./)?{FILE_NAME.pattern}", each.source):
+            yield Piece("code" if shown[1].endswith(".py") else "data", number, (Exchange(each.output),), shown[1])
+        elif words[:1] == ["-c"] and len(words) == 2:
+            yield Piece("prompt", number, (Exchange(textwrap.dedent(words[1]).strip(), each.output),))
+        elif not asks_version(each.source):
+            others.append(each)
+    if others:
+        yield Piece("shell", number, tuple(others))
+
+
+def _script_in(block: Block) -> Exchange | None:
+    """Return the script in a fenced block and any output below it. A broken script is kept, for its author to mend."""
+    code = _without_magics(header.split_block(textwrap.dedent(block.text).strip("\n") + "\n")[1]).rstrip()
+    if re.match(r'\s*(?:Traceback|File "|-{20})', code):
+        return None
+    script = _leading_script(code.split("\n"), in_prose=False)
+    rest = code[len(script) :].strip("\n")
+    body = statements(script)
+    if rest and _LOOKS_LIKE_CODE.search(rest.partition("\n")[0]) and any(map(_IMPORT.fullmatch, code.split("\n"))):
+        return Exchange(code)
+    expressions = [each.value for each in body if isinstance(each, ast.Expr)]
+    # A printed value, such as `array([1, 2])`, is valid Python too.
+    is_value = len(expressions) == len(body) and (
+        not any(isinstance(node, ast.Call) for each in expressions for node in ast.walk(each))
+        or (
+            stance_of(block) is not None
+            and all(isinstance(getattr(each, "func", None), ast.Name) for each in expressions)
+            and "print(" not in script
+        )
+    )
+    return None if is_value or block.language in _DATA[:5] else Exchange(script, rest)
+
+
+def _scripts_among_prose(text: str) -> Iterator[Exchange]:
+    """Yield each run of statements that starts with an import, or that is indented as Markdown's code is."""
+    lines, number = text.split("\n"), 0
+    in_log = False
+    while number < len(lines):
+        line, before = lines[number], lines[number - 1] if number else ""
+        in_log = "Traceback (most" in line or line.lstrip().startswith("File ") or (in_log and not line[:1].strip())
+        starts = _IMPORT.fullmatch(line) or (re.match(r" {4}[\w.]+(?: = |\()", line) and not before.strip())
+        margin = line[: len(line) - len(line.lstrip())]
+        script = ""
+        if starts and not in_log:
+            own = [each.removeprefix(margin) for each in lines[number : number + 500]]
+            script = _leading_script(_without_magics("\n".join(own)).split("\n"), in_prose=True)
+        if script:
+            yield Exchange(script)
+        number += script.count("\n") + 1
+
+
+def _leading_script(lines: list[str], in_prose: bool) -> str:
+    """Return as many whole statements as come before the prose or the log begins."""
+    kept = list(lines)
+    while isinstance(tree := parse("\n".join(kept)), SyntaxError):
+        del kept[min(tree.lineno or 1, len(kept)) - 1 :]
+    end = 0
+    for statement in tree.body:
+        # "Output", "Version: 2.0" and "KeyError: 3" are valid Python too.
+        match statement:
+            case ast.AnnAssign(value=None):
+                break
+            case ast.Expr(ast.Name() | ast.Constant() | ast.UnaryOp()) if in_prose:
+                break
+        end = statement.end_lineno or end
+    else:
+        end = len(kept) if len(kept) == len(lines) and tree.body and not in_prose else end
+    return "\n".join(kept[:end])
+
+
+def _without_magics(code: str) -> str:
+    """Turn IPython's `%magic` and `!command` lines into comments."""
+    if not isinstance(parse(code), SyntaxError):
+        return code
+    return _MAGIC.sub(lambda line: f"{line[1]}{'pass  ' if line[1] else ''}# {line[2]}", _TIMED.sub("", code))

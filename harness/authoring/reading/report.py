@@ -1,0 +1,142 @@
+"""Gather all that a report says into one object, and work out which package it is about."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+import msgspec
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from harness.authoring.packages import (
+    is_known,
+    is_named_after,
+    library_module,
+    own_modules,
+    package_called,
+    requirements_for,
+    spellings,
+)
+from harness.authoring.reading import stated
+from harness.authoring.reading.claims import Claim, find_claims
+from harness.authoring.reading.paste import Paste, read_paste
+from harness.authoring.reading.pieces import find_pieces
+from harness.authoring.reading.scripts import Script, assemble_scripts
+
+_MOST_SUSPECTS = 50
+_INSTALLER = ("pip", "setuptools", "wheel")
+
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
+    """Holds what was read from a bug report."""
+
+    paste: Paste
+    claims: Sequence[Claim]
+    scripts: Sequence[Script]
+    subject: str | None
+    source: str | None
+    project: str | None
+    """The name of the repository where it was filed."""
+    filed: date | None
+    platform: str | None
+    installed: dict[str, Requirement]
+    """What its `pip install` commands name."""
+    passed: Sequence[str]
+    """The libraries' modules that its traceback passes through."""
+    own: frozenset[str]
+    """The modules that its traceback shows to be the reporter's."""
+
+    def requirements(self, modules: Sequence[str]) -> dict[str, str]:
+        """Return a requirement for each package behind the modules, by the package's name."""
+        foreign = [each for each in modules if each.partition(".")[0] not in self.own]
+        return requirements_for(foreign, [*self.installed, *filter(None, [self.subject])])
+
+    def vouches_for(self, package: str) -> bool:
+        """Tell whether there is ground to install this package, beyond an import of a module of its name."""
+        versions = stated.stated_versions(self.paste.text, package)
+        return bool(
+            is_known(package)
+            or package in self.installed
+            or package in self.requirements(self.passed)
+            or (self.project and _is_same(self.project, package))
+            or versions.failing
+            or versions.working
+        )
+
+
+def read_report(text: str, name: str, subject: str | None = None) -> Report:
+    """Read a report. `subject` overrides what it says, and `name` is for messages."""
+    paste = read_paste(text, name)
+    pieces = find_pieces(paste)
+    claims = find_claims(paste, pieces)
+    failure = claims[0].failure if claims else None
+    frames = [*failure.frames, *(failure.quoted.frames if failure.quoted else ())] if failure else []
+    source = stated.stated_source(paste.text)
+    project = (
+        canonicalize_name(re.split("/(?:-/)?(?:issues|pull|discussions)", source)[0].rpartition("/")[2])
+        if source
+        else None
+    )
+    installed = {each.name: each for each in stated.stated_requirements(paste.text)}
+
+    in_paths = re.findall(r"(?:site|dist)-packages[\\/]+(\w+)", paste.text)
+    packages = filter(None, (subject, project, *installed))
+    scripts = assemble_scripts(pieces, claims, {*in_paths, *(each.replace("-", "_") for each in packages)})
+    imported = scripts[0].modules if scripts else ()
+    own = own_modules(frames, imported)
+    imported = tuple(module for module in imported if module.partition(".")[0] not in own)
+    is_install = bool(claims) and claims[0].kind == "install"
+    report = Report(
+        paste=paste,
+        claims=claims,
+        scripts=[] if is_install else scripts,
+        subject=None,
+        source=source,
+        project=project,
+        filed=stated.stated_date(paste.text),
+        platform=stated.stated_platform(paste.text, "\n".join(frame.path for frame in frames)),
+        installed=installed,
+        passed=[] if is_install else list(filter(None, (library_module(frame, imported) for frame in frames))),
+        own=frozenset(own),
+    )
+    chosen = canonicalize_name(subject) if subject else _likeliest_subject(report)
+    return msgspec.structs.replace(report, subject=chosen)
+
+
+def _likeliest_subject(report: Report) -> str | None:
+    """Return the package where the report was filed, or else the first that the script's call entered.
+
+    The innermost one is usually only where the wrong value was noticed.
+    """
+    text, project = report.paste.text, report.project
+    in_traceback = report.requirements(report.passed)
+    in_code = report.requirements(report.scripts[0].modules if report.scripts else ())
+    programs = [package_called(each.program) for each in report.scripts if each.program]
+    suspects = [*in_traceback, *in_code, *(each for each in programs if report.vouches_for(each))]
+    suspects += [each for each in report.installed if each not in _INSTALLER or len(report.installed) == 1]
+    suspects += map(canonicalize_name, re.findall(r"(?:Failed building wheel for|^ *Collecting) ([\w.-]+)", text, re.M))
+    if project and not any(_is_same(project, each) for each in suspects):
+        own = package_called(project)
+        is_package = is_known(own) or stated.stated_versions(text, own).failing
+        suspects += (
+            [own] if is_package and (not suspects or own in text.lower().replace(report.source or "", "")) else []
+        )
+
+    def doubt(package: str) -> tuple[bool, ...]:
+        has_version = bool(stated.stated_versions(text, package).failing)
+        in_title = any(name in (report.paste.title or "").lower() for name in spellings(package))
+        return (
+            not (project and _is_same(project, package)),
+            package not in in_traceback,
+            package not in in_code,
+            package not in in_traceback and not in_title,
+            package not in in_traceback and not has_version,
+            # A debugger or a test runner may be outermost, but nobody states its version.
+            package not in in_code and not has_version,
+        )
+
+    return min(list(dict.fromkeys(suspects))[:_MOST_SUSPECTS], key=doubt, default=None)
+
+
+def _is_same(project: str, package: str) -> bool:
+    return project in spellings(package) or is_named_after(project, package) or is_named_after(package, project)

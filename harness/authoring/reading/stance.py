@@ -1,0 +1,73 @@
+"""Tell from a report's words whether they describe what is right or what is wrong."""
+
+import re
+from typing import Literal
+
+from harness.authoring.reading.paste import Block
+
+Stance = Literal["right", "wrong"]
+
+_NOT = r"(?:not|n't|n\u2019t|nt|no longer|never|stopped|cannot|fails to|unable to)(?: be)?"
+_WORKS = r"work(?:s|ed|ing)?|pass(?:es|ed)|succeed(?:s|ed)?|installs|fine|good|ok|okay|correct(?:ly)?|fixe[sd]"
+_FAILS = (
+    r"fail\w*|br(?:eak|oke)\w*|bad|crash\w*|regress\w*|wrong|incorrect\w*|unexpected\w*|rais(?:es|ed)|throws|errors?"
+    r"|since|introduced|affected|buggy"
+)
+_CUES = re.compile(
+    rf"(?P<right>\b(?:no|without(?: any| an)?) (?:such )?(?:error|problem|issue|warning)s?\b|\bprints nothing\b"
+    rf"|(?:not|n't) (?:happen|occur|fail|raise|crash|reproduc|affect|present|have th)\w*"
+    rf"|\b(?:downgrad|revert|roll(?:ed|ing)? ?back|pinn)\w*(?: \w+){{0,2}} to\b|\bupgrad\w+(?: \w+){{0,3}} from\b"
+    rf"|\bupdat\w+(?: \w+){{0,3}} from\b|\bused to\b|\bpreviously\b)"
+    rf"|(?P<wrong>{_NOT} (?:{_WORKS}|install\w*)\b|\b(?:{_FAILS})\b|(?<=\d )(?:to|->)(?= \w*[ =]*\d))"
+    rf"|(?P<works>\b(?:{_WORKS})\b)",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|\b(?:but|until|whereas|while|however|though|although)\b", re.IGNORECASE)
+_EXPECTED = re.compile(r"(?<!un)(?<!not )expect|\bshould\b|\bought\b|\bdesired\b|\binstead of\b|\brather than\b", re.I)
+_ACTUAL = re.compile(
+    r"\bactual|\bobserved|\bcurrent|\bhappen(?:s|ed)|\binstead\b(?! of| expect)|\b(?:get|got|getting|see|seeing)\b"
+    r"|\b(?:outputs?|results?|prints?|printed|gives|returns|produces|yields|shows)\b",
+    re.IGNORECASE,
+)
+
+
+def stance_at(text: str, start: int, end: int) -> Stance | None:
+    """Return what the clause around a span of the text says of it: the nearest word of working or failing decides."""
+    before = _CLAUSE_END.split(text[max(0, start - 160) : start])[-1]
+    clause = before + text[start:end] + _CLAUSE_END.split(text[end : end + 160])[0]
+    first, last = len(before), len(before) + end - start
+
+    def distance(cue: re.Match[str]) -> int:
+        if cue.end() <= first:
+            return first - cue.end()
+        # "from 1.0 to 2.0" and "works on 1.0 and fails on 2.0" speak of the next version.
+        leads_on = cue[0].lower().endswith(("to", "from", "->")) or re.search(r",| and ", clause[last : cue.start()])
+        return cue.start() - last + (1000 if leads_on else 0)
+
+    cue = min(_CUES.finditer(clause), key=distance, default=None)
+    if not cue or distance(cue) >= 1000:
+        return None
+    return "wrong" if cue["wrong"] else "right"
+
+
+def stance_of(block: Block) -> Stance | None:
+    """Return whether a block is introduced as the right output or as the one that the reporter got."""
+    for words in (_CLAUSE_END.split(block.lead.rstrip(".:` "))[-1], block.heading):
+        expected = [found.start() for found in _EXPECTED.finditer(words)]
+        if expected and not re.search(r"\b(?:got|get|actual\w*)\b", words[expected[-1] + 12 :]):
+            return "right"
+        if words is not block.heading and _EXPECTED.search(block.heading) and not _ACTUAL.search(block.heading):
+            return "wrong" if re.search(r"\b(?:actual|got|instead)", words, re.IGNORECASE) else "right"
+        if cue := stance_at(words, len(words), len(words)):
+            return cue
+        if _ACTUAL.search(words):
+            return "wrong"
+    return None
+
+
+def is_wished_for(before: str) -> bool:
+    """Tell whether the words that lead up to an exception's name say that it was wanted, or did not happen."""
+    clause = _CLAUSE_END.split(before[-160:])[-1]
+    denied = re.search(r"(?:\bnot|n't|\bnever) (?:raise|throw)|\b(?:no|without|catch\w*|except) (?:an? )?`?$", clause)
+    wanted = _EXPECTED.search(clause) and not re.search(r"should(?: not|n't)|\b(?:got|get)\b", clause)
+    return bool(wanted or (denied and "should" not in clause))

@@ -1,0 +1,180 @@
+"""Read what a report says of the setting in which its bug showed: versions, platform, address and date."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
+
+import msgspec
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from harness.authoring.packages import spellings
+from harness.authoring.reading.paste import Paste
+from harness.authoring.reading.stance import stance_at
+
+_NUMBER = r"v?(?P<number>\d{1,4}(?:\.\d{1,8}){1,3}(?:\.?(?:a|b|rc|dev|post)\d+)*)(?!\.?\d|\.[x*])"
+_ANSWER = rf"[^\n]{{0,60}}\n\s{{0,9}}(?:[a-z]{{0,9}}\n)?[ '\"]*{_NUMBER}"  # below a heading, perhaps in a fence
+_SMALL_WORD = re.compile(
+    r"a|after|against|and|as|at|before|broken|but|for|from|ha[dsv]e?|in|installed|is|it|latest|of|on|only|or|released?"
+    r"|running|since|than|the|this|to|until|up|use|using|v|version|was|with",
+    re.IGNORECASE,
+)
+_PLATFORMS = {
+    "windows": r"\bwindows\b|\bwin(?:32|64|10|11)\b|\b[A-Z]:\\\w",
+    "macos": r"\bmac ?os|\bos ?x\b|\bdarwin\b|\bmacbook|(?<![\w:])(?-i:/Users/)|/opt/homebrew/",
+    "linux": r"\blinux\b|\b(?:ubuntu|debian|centos|fedora|rhel|wsl2?|colab)\b|/home/\w|/usr/lib/",
+}
+_DATES = {
+    r"\d{4}-\d\d-\d\d": ["%Y-%m-%d"],
+    r"[A-Z][a-z]{2,8} \d\d?, \d{4}": ["%b %d, %Y", "%B %d, %Y"],
+    r"\d\d? [A-Z][a-z]{2,8} \d{4}": ["%d %b %Y", "%d %B %Y"],
+}
+_INSTALL = re.compile(r"(?:\bpip3? install|\b(?:uv|poetry) add) ([^\n`&|;#]+)")
+_OPTIONS_WITH_VALUE = ("-r", "-e", "-c", "-i", "-f", "--index-url", "--extra-index-url", "--no-binary", "--only-binary")
+
+
+class StatedVersions(msgspec.Struct, frozen=True):
+    """The versions of one package that a report names, the likeliest first."""
+
+    failing: tuple[str, ...] = ()
+    working: tuple[str, ...] = ()
+    unnamed: tuple[str, ...] = ()
+    """Numbers that stand without any package's name and are not said to work. They may be this package's."""
+
+
+def stated_versions(text: str, package: str) -> StatedVersions:
+    """Return the versions that stand beside the package's name, in a list, under a heading or in prose."""
+    names = "|".join(re.escape(name).replace(r"\-", "[-_. ]?") for name in spellings(package))
+    name = rf"(?<![\w/\\.-])(?:{names})(?:\[[\w, -]*\])?"
+    label = r"(?:[ ._]_*version_*)?(?: \([^)\n]*\))?"
+    listed = [
+        rf"{name}{label}['\"]? {{0,40}}(?:[:|]|\t|  )[ \t'\"]*(?:{name}[ =]*)?{_NUMBER}",
+        rf"^Name: {name}\nVersion: {_NUMBER}",
+        rf"{name}\.__version__\)?\n'?{_NUMBER}",
+        rf"^[^\n]{{0,40}}(?:{name} version|version of {name}){_ANSWER}",
+    ]
+    in_prose = [
+        rf"{name}{label} ?={{1,3}} ?['\"]?{_NUMBER}",
+        rf"^[ -]*{name},?{label} {_NUMBER}\S* *$",
+        rf"{name},?{label}(?: is| was| to| from)?[ -]\(?{_NUMBER}",
+    ]
+    plain = re.sub(r"[*`]", "", text)
+    ranks: dict[str, tuple[int, int]] = {}
+    working = []
+    for rank, form in enumerate([*listed, *in_prose]):
+        for found in re.finditer(form, plain, re.IGNORECASE | re.MULTILINE):
+            stance = stance_at(plain, *found.span("number"))
+            if stance == "right":
+                working.append(found["number"])
+            elif _is_version(found["number"]):
+                own = (0 if rank < len(listed) else 1 if stance else 2, rank)
+                ranks[found["number"]] = min(own, ranks.get(found["number"], own))
+    failing = [each for each in sorted(ranks, key=ranks.__getitem__) if each not in working or ranks[each][0] < 2]
+    return StatedVersions(tuple(failing), tuple(each for each in dict.fromkeys(working) if each not in failing))
+
+
+def subject_versions(paste: Paste, subject: str) -> StatedVersions:
+    """Return the subject's versions, with those that the prose gives without a name, as in "8.2.0 broke it"."""
+    named = stated_versions(paste.text, subject)
+    pythons = stated_versions(paste.text, "python")
+    working, unnamed = list(named.working), {}
+    for block in paste.blocks:
+        about_versions = bool(re.search(r"version|system|environment|runtime", block.heading, re.IGNORECASE))
+        if (block.fenced and not about_versions) or re.fullmatch(r"(?i)(?:python|os)(?: version)?", block.heading):
+            continue
+        text = re.sub(r"[*`]|https?://\S+", "", block.text)
+        for found in re.finditer(rf"(?<![\w./=<>-]){_NUMBER}", text):
+            number = found["number"]
+            word = re.search(r"(\w+)(?: version)?[ :(]*$", text[max(0, found.start() - 40) : found.start()], re.I)
+            if (word and not _SMALL_WORD.fullmatch(word[1])) or number in pythons.failing + pythons.working:
+                continue
+            stance = stance_at(text, *found.span("number"))
+            if stance == "right":
+                working += [] if re.fullmatch(r"3\.\d+", number) else [number]  # that is likelier a Python
+            elif _is_version(number):
+                unnamed[number] = (about_versions, number in (paste.title or ""), bool(stance), Version(number))
+    ranked = [each for each in sorted(unnamed, key=unnamed.__getitem__, reverse=True) if each not in working]
+    working = [each for each in dict.fromkeys(working) if each not in named.failing and _is_version(each)]
+    return StatedVersions(named.failing, tuple(working), tuple(ranked))
+
+
+def stated_pythons(text: str) -> list[str]:
+    """Return the minor versions of Python that the text states or its paths show, but none that is said to work."""
+    stated = stated_versions(text, "python")
+    in_paths = re.findall(r"(?:python|\bpy|\bcp)-?3\.?(\d{1,2})\b", text, re.IGNORECASE)
+    in_banners = re.findall(r"\b3\.(\d{1,2})\.\d+ (?:\((?:main|default|tags)|\|)", text)
+
+    def minors(versions: tuple[str, ...]) -> list[str]:
+        return [".".join(each.split(".")[:2]) for each in versions if re.match(r"3\.\d+(?:\.|$)", each)]
+
+    shown = [f"3.{each}" for each in (*in_banners, *in_paths) if f"3.{each}" not in minors(stated.working)]
+    return list(dict.fromkeys([*minors(stated.failing), *shown]))
+
+
+def stated_platform(text: str, paths: str) -> str | None:
+    """Return the platform on a line that is labelled so, else that of the paths, else any that is named."""
+    labelled = re.findall(r"^[-*#| ]*(?:OS|platform|system|operating system)\b.*", text, re.I | re.M)
+    for evidence in (*(line.rpartition(":")[2] for line in labelled), paths, text):
+        named = {
+            found.start(): platform
+            for platform, form in _PLATFORMS.items()
+            if (found := re.search(form, evidence, re.IGNORECASE))
+        }
+        if named:
+            return named[min(named)]
+    return None
+
+
+def stated_source(text: str) -> str | None:
+    """Return the report's own address: one that opens the text. Any later one is a reference."""
+    address = r"(https?://[^\s>]+/(?:issues|pull|discussions)(?:/\d+)?)(?![\w/])"
+    found = re.search(rf"^(?:\w+: *|(?i:reported|filed|opened|from)\b[\w ]{{0,30}})?<?{address}", _opening(text), re.M)
+    return found[1] if found else None
+
+
+def stated_date(text: str) -> date | None:
+    """Return the day on which the report was filed, if its opening lines say."""
+    said = r"(?i:\b(?:reported|filed|opened|created|commented|posted|date)\b)[^\n]*?\b"
+    for form, layouts in _DATES.items():
+        for found in re.findall(rf"{said}({form})", _opening(text)):
+            for layout in layouts:
+                with suppress(ValueError):
+                    return datetime.strptime(found, layout).date()
+    return None
+
+
+def stated_requirements(text: str) -> Iterator[Requirement]:
+    """Yield what the report's `pip install` commands name. Paths and addresses are left out."""
+    for found in _INSTALL.finditer(text):
+        before = text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+        # Within a sentence, this is a library's advice, and the words after it are no packages.
+        if not re.fullmatch(r"(?:.*[$%!>&\u276f] ?|\s*(?:# ?)?(?:RUN |sudo )?|.*`)(?:uv |\S+ -m )?", before):
+            continue
+        if re.search(r"(?i)\b(?:by|with|try|run|via) `$", before) and re.search(r"(?i)warning|error|not found", before):
+            continue
+        try:
+            words = shlex.split(found[1])
+        except ValueError:
+            continue
+        for previous, word in zip(["", *words], words, strict=False):
+            with suppress(InvalidRequirement):
+                requirement = Requirement(word)
+                requirement.name = canonicalize_name(requirement.name)
+                is_file = word.endswith((".whl", ".gz", ".zip", ".txt"))
+                if not (requirement.url or is_file or previous in _OPTIONS_WITH_VALUE):
+                    yield requirement
+
+
+def _opening(text: str) -> str:
+    return "\n".join([line for line in text.split("\n", 12)[:12] if line.strip()][:4])
+
+
+def _is_version(text: str) -> bool:
+    try:
+        Version(text)
+    except InvalidVersion:
+        return False
+    return True

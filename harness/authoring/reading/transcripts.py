@@ -1,0 +1,110 @@
+"""Read what was typed at a Python or shell prompt, and what each input printed."""
+
+import re
+import shlex
+import textwrap
+
+import msgspec
+
+from harness.authoring.syntax import parse
+
+_PYTHON_PROMPT = re.compile(r"\s*(?:>>>|In ?\[\d+\]:)(?: |$)")
+_CONTINUATION = re.compile(r"\s*\.{3,4}:?(?: |$)")
+_OUT = re.compile(r"^\s*Out ?\[\d+\]: ?")
+_SHELL_PROMPT = re.compile(
+    r"\s*(?:\([\w. -]+\) ?)?"
+    r"(?:(?:\[[^\]]{1,80}\]|\S{0,80}[@:~/]\S{0,80}(?: \S{1,80})?|bash-[\d.]+)? ?[$%\u276f\u279c] +"
+    r"|\S{0,80}[@:~/]\S{0,80} ?# "
+    r"|(?:PS )?[A-Z]:\\[^>]*> ?|> ?(?=python|pip))(?=[\w./])"
+)
+PYTHON_PROGRAM = r"(?:\S*[/\\])?(?:python[\d.]*|py)(?:\.exe)?"
+_USUAL_COMMAND = re.compile(rf"(?:{PYTHON_PROGRAM} (?:-\w|\S+\.py\b)|pip3? install |pytest |uv (?:run|pip|add) )")
+_HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w+)")
+_LONGEST_COMMAND = 200  # lines
+
+
+class Exchange(msgspec.Struct, frozen=True):
+    """One input and what it printed."""
+
+    source: str
+    output: str = ""
+
+
+def python_exchanges(text: str) -> list[Exchange]:
+    """Return the inputs behind `>>>` or `In [1]:`, if the text has any."""
+    typed: list[tuple[list[str], list[str]]] = []
+    margin = 0
+    for line in text.split("\n"):
+        if prompt := _PYTHON_PROMPT.match(line):
+            typed.append(([line[prompt.end() :]], []))
+            margin = len(line) - len(line.lstrip())
+        elif not typed:
+            continue
+        elif not typed[-1][1] and (prompt := _CONTINUATION.match(line)):
+            typed[-1][0].append(line[prompt.end() :])
+        elif not typed[-1][1] and line[margin:].startswith((" ", ")", "]", "}")) and _is_unfinished(typed[-1][0], line):
+            typed[-1][0].append(line[margin:])
+        else:
+            typed[-1][1].append(_OUT.sub("", line))
+    exchanges: list[Exchange] = []
+    for source, output in typed:
+        exchange = Exchange("\n".join(source).rstrip(), _joined(output))
+        # Documentation puts `>>>` before every line of a statement.
+        if exchanges and not exchanges[-1].output and _is_unfinished([exchanges[-1].source], source[0]):
+            exchange = Exchange(f"{exchanges.pop().source}\n{exchange.source}", exchange.output)
+        exchanges.append(exchange)
+    return exchanges if any(each.source for each in exchanges) else []
+
+
+def shell_exchanges(text: str, *, is_shell: bool = False) -> list[Exchange]:
+    """Return the commands behind a shell's prompt. With `is_shell`, the first lines are commands without one too."""
+    lines = text.strip("\n").split("\n")
+    prompted = any(map(_SHELL_PROMPT.match, lines))
+    typed: list[tuple[str, list[str]]] = []
+    number = 0
+    while number < len(lines):
+        line = lines[number]
+        number += 1
+        if prompt := _SHELL_PROMPT.match(line):
+            command = line[prompt.end() :]
+        elif not prompted and _is_bare_command(line, is_shell and not any(output for _, output in typed)):
+            command = line.strip()
+        else:
+            if typed and (typed[-1][1] or (line.strip() and not line.startswith("# "))):
+                typed[-1][1].append(line)
+            continue
+        for end in range(number, min(number + _LONGEST_COMMAND, len(lines)) + 1):
+            if _is_whole(whole := "\n".join([command, *(each.removeprefix("> ") for each in lines[number:end])])):
+                command, number = whole, end
+                break
+        typed.append((command.strip(), []))
+    return [Exchange(command, _joined(output)) for command, output in typed]
+
+
+def _joined(lines: list[str]) -> str:
+    return textwrap.dedent("\n".join(lines)).strip("\n").rstrip()
+
+
+def _is_unfinished(source: list[str], next_line: str) -> bool:
+    """Tell whether the next line belongs to this statement."""
+    text = "\n".join(source)
+    if isinstance(error := parse(text), SyntaxError):
+        return text.lstrip().startswith("@") or any(
+            word in error.msg for word in ("never closed", "indented", "triple")
+        )
+    return next_line.startswith("  ") and "\n" in text and not next_line.lstrip().startswith(("File ", "Traceback"))
+
+
+def _is_bare_command(line: str, expected: bool) -> bool:
+    plausible = re.match(r"[a-z][a-z0-9_-]*(?:$| +(?![ :=(]|version\b|v?\d+\.\d))", line)
+    return bool(_USUAL_COMMAND.match(line.strip()) or (expected and plausible))
+
+
+def _is_whole(command: str) -> bool:
+    if document := _HERE_DOCUMENT.search(command.partition("\n")[0]):
+        return command.rpartition("\n")[2].strip() == document[1]
+    try:
+        shlex.split(command, comments=True)
+    except ValueError:
+        return False
+    return True

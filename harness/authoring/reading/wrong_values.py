@@ -1,0 +1,163 @@
+"""Find the wrong output that a report shows, and the right one where it gives that too."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from harness.authoring.reading.paste import Block, Paste
+from harness.authoring.reading.pieces import Piece, asks_version
+from harness.authoring.reading.stance import stance_of
+from harness.authoring.reading.transcripts import Exchange
+from harness.failures.tracebacks import find_failures
+
+_VALUE = (
+    r"(?:`+(?P<quoted>[^`\n]{1,200})`+"
+    r"|(?P<bare>-?\d[\d./e-]*(?<![./e-])|True|False|None|nan|inf|\"[^\"\n]{1,80}\"|'[^'\n]{1,80}')(?![\w(]))"
+)
+_GOT = re.compile(
+    r"\b(?i:returns|returned|prints|printed|gives|outputs|yields|produces|got|get|evaluates to|results in"
+    r"|(?:result|output) (?:is|was)|actual(?: \w+)?(?=:))(?: me| only| just)?:? +" + _VALUE
+)
+_WANTED = re.compile(
+    r"\b(?i:should(?: \w+)? (?:be|return|print|give|output)|expect(?:ed|ing)?(?: \w+){0,3}?|instead of|rather than)"
+    r":? +" + _VALUE
+)
+_COMMENT = re.compile(
+    r"(?i:(?:returns?|prints?|gives|outputs?|got|actual|result|wrong|bug)\b:?|[=-]>)? *(?P<actual>\S.*?)"
+    r"[ ,;(-]+(?i:(?:but |which is wrong, )?(?:expected|should (?:be|return|print)|instead of)):? *(?P<expected>.+?)"
+)
+_COMMENT_REVERSED = re.compile(
+    r"(?i:expected|should be):? *(?P<expected>.+?)[ ,;(-]+"
+    r"(?i:(?:but )?(?:got|actual|gives|returns|prints)):? *(?P<actual>.+?)"
+)
+_COMMENT_MARKED = re.compile(
+    r"(?i:(?:returns?|prints?|gives|outputs?|got)\b:?|[=-]>)? *(?P<actual>\S.*?)[ ,;(<!-]+(?i:wrong|incorrect|bug)\W*"
+)
+_MARKS_WRONG = re.compile(r"#.*\b(?:wrong|incorrect|bug|should|expected|unexpected|bad|fails?)\b", re.IGNORECASE)
+_COMPLAINS = re.compile(
+    r"(?i)expect|should|wrong|incorrect|instead|\bbug\b|however|\bbut\b|error|ignor|\bnot\b|n't|break"
+)
+_ERROR_LINE = re.compile(r"^(?:\S+: )?(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
+_MOST_OUTPUTS = 4
+
+
+class WrongValue(msgspec.Struct, frozen=True):
+    """Wrong output, in the order in which it is printed, and the block that shows it."""
+
+    block: int
+    actual: tuple[str, ...]
+    expected: str = ""
+    sources: tuple[str, ...] = ()
+    """The inputs that gave it, where the report shows which."""
+
+
+def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]:
+    """Return the wrong outputs in comments, in blocks, at prompts and in prose, the most exact first."""
+    if not _COMPLAINS.search(paste.text):
+        return []
+    code_blocks = {piece.block for piece in pieces if not piece.inline}
+    outputs = [
+        (number, stance_of(block), text)
+        for number, block in enumerate(paste.blocks)
+        if number not in code_blocks and (text := _literal(block))
+    ]
+    right = [text for _, stance, text in outputs if stance == "right"]
+    wrong = [
+        WrongValue(number, (_telling(text),), next(iter(right), ""))
+        for number, stance, text in outputs
+        if stance == "wrong" or (stance is None and number - 1 in code_blocks and paste.blocks[number].fenced)
+    ]
+    found = [
+        *(each for piece in pieces for each in _in_comments(piece)),
+        *wrong,
+        *(each for piece in pieces for each in _in_transcript(piece, paste, pieces, next(iter(right), ""))),
+        *(each for number, block in enumerate(paste.blocks) for each in _in_prose(block, number, paste, right)),
+    ]
+    return [each for each in found if each.actual != (each.expected,)][:6]
+
+
+def _literal(block: Block) -> str:
+    """Return a block's text if it can be output as it stands: fenced, or one short value under its heading."""
+    text = textwrap.dedent(block.text).strip()
+    if re.search(r"(?i)version|system|environment", f"{block.heading} {block.lead}") and stance_of(block) is None:
+        return ""
+    if asks_version(block.lead) or re.search(r"(?i)version", block.heading) or find_failures([text]):
+        return ""
+    if block.fenced:
+        return text
+    is_value = re.fullmatch(r"`+[^`\n]+`+|[-\d\[({'\"<].{0,200}|\S+", text) and not text.startswith(
+        ("- ", "<img", "_No")
+    )
+    return text.strip("`") if is_value and stance_of(block) else ""
+
+
+def _telling(output: str) -> str:
+    """Return a program's error line alone, since the usage above it names the reporter's own file."""
+    errors = _ERROR_LINE.findall(output)
+    return str(errors[-1]) if errors else output
+
+
+def _in_comments(piece: Piece) -> Iterator[WrongValue]:
+    lines = piece.source.split("\n") if piece.kind == "code" else []
+    for number, line in enumerate(lines):
+        code, _, comment = line.partition("# ")
+        forms = (_COMMENT_REVERSED, _COMMENT, _COMMENT_MARKED)
+        if found := next(filter(None, (form.fullmatch(comment.strip()) for form in forms)), None):
+            expected = found.groupdict().get("expected") or ""
+            expected = expected.removesuffix(")") if expected.count(")") > expected.count("(") else expected
+            source = code.strip() or lines[number - 1].strip()
+            yield WrongValue(piece.block, (found["actual"].strip("`"),), expected.strip("`"), (source,))
+
+
+def _in_transcript(piece: Piece, paste: Paste, pieces: Sequence[Piece], right: str) -> Iterator[WrongValue]:
+    """Yield the output that is marked as wrong, or else all that the session printed."""
+    shown = [each for each in piece.exchanges if _has_value(each)]
+    if not shown or stance_of(paste.blocks[piece.block]) == "right":
+        return
+    marked = [each for each in shown if _MARKS_WRONG.search(f"{each.source}\n{each.output}")]
+    after = next((each.text for each in paste.blocks[piece.block + 1 : piece.block + 2] if not each.fenced), "")
+    last = (marked or shown)[-1]
+    elsewhere = [
+        each.output
+        for other in pieces
+        for each in other.exchanges
+        if each.source == last.source and each.output != last.output and _has_value(each)
+    ]
+    wanted = _WANTED.search(f"{last.source}\n{last.output}") or _WANTED.search(after.strip().partition("\n\n")[0])
+    expected = _value(wanted) if wanted else next(iter(elsewhere), right)
+    is_later_run = any(
+        each.source == last.source
+        for other in pieces
+        if other.block > piece.block and stance_of(paste.blocks[other.block]) != "right"
+        for each in other.exchanges
+    )
+    if is_later_run and elsewhere and stance_of(paste.blocks[piece.block]) is None:
+        return  # of two runs of one input, the old and right one comes first
+    chosen = [last] if marked or expected or piece.kind == "shell" else shown[-_MOST_OUTPUTS:]
+    actual = tuple(_telling(re.sub(r"\s+(?:# |<--+ ).*", "", each.output)) for each in chosen)
+    yield WrongValue(piece.block, actual, expected, tuple(each.source for each in chosen))
+
+
+def _has_value(exchange: Exchange) -> bool:
+    is_set_up = asks_version(exchange.source) or re.search(r"\b(?:pip3?|conda|uv) |^(?:cat|ls|cd) ", exchange.source)
+    return bool(re.search(r"^[^#\s]", exchange.output, re.M)) and not is_set_up and not find_failures([exchange.output])
+
+
+def _in_prose(block: Block, number: int, paste: Paste, right: list[str]) -> Iterator[WrongValue]:
+    if block.fenced or stance_of(block) == "right":
+        return
+    for found in _GOT.finditer(block.text):
+        if re.search(
+            r"(?i)(?:should|expect\w*|would|to)(?: \w+)? $", block.text[max(0, found.start() - 30) : found.start()]
+        ):
+            continue
+        prose = [block.text, *(each.text for each in paste.blocks if not each.fenced)]
+        wanted = next(filter(None, map(_WANTED.search, prose)), None)
+        if not re.search(r"(?:Error|Exception|Warning)\b", _value(found)):
+            yield WrongValue(number, (_value(found),), _value(wanted) if wanted else next(iter(right), ""))
+
+
+def _value(found: re.Match[str]) -> str:
+    return found["quoted"] or found["bare"]

@@ -1,0 +1,93 @@
+"""Write the symptom that a failure, or a report's claim, would match."""
+
+import re
+from collections.abc import Collection
+
+from harness.authoring import header
+from harness.authoring.packages import library_module
+from harness.authoring.reading.claims import Claim
+from harness.authoring.reading.scripts import Script
+from harness.authoring.reading.wrong_values import WrongValue
+from harness.failures.scrub import escape, pattern_for
+from harness.failures.tracebacks import Failure, Frame, find_failures
+from harness.platforms.base import Raised
+
+Keys = dict[str, header.Value]
+
+_MOST_LINES = 12
+# Pythons differ in whether they name a method's class, and the suggestion is no part of the message.
+_VARIES_BY_PYTHON = re.compile(r"^(?:[\w<>]+\.)+(?=\w+\(\) (?:got|missing|takes))|\. Did you (?:mean|forget).*")
+
+
+def symptom_for(failure: Failure, imported: Collection[str]) -> Keys:
+    """Return the symptom that this exception would match again."""
+    innermost = failure.quoted or failure
+    match = message_pattern(innermost.message)
+    if failure.logged:
+        return {"output": escape(innermost.type.rpartition(".")[2]) + (f": .*{match}" if match else "")}
+    symptom: Keys = {"raises": failure.type.rpartition(".")[2]}
+    if match:
+        symptom["match"] = match
+    frames = [frame for frame in failure.frames if library_module(frame, imported)]
+    # The frames that a message quotes are not the exception's own.
+    if frames and not failure.quoted:
+        file = re.split(r"[\\/]", frames[-1].path)[-1]
+        named = file == "__init__.py" and frames[-1].function.isidentifier()
+        symptom["frame"] = frames[-1].function if named else file
+    return symptom
+
+
+def claimed_symptom(claim: Claim, script: Script) -> Keys:
+    """Return the symptom as the report gives it, for a bug that this script shows."""
+    failure = claim.failure
+    name, match = failure.type.rpartition(".")[2], message_pattern(failure.message)
+    match claim.kind:
+        case "value" if claim.value:
+            return _value_symptom(claim.value)
+        case "install":
+            return {"install": match or escape(name)}
+        case "crash":
+            return {"output": failure.type} if script.program else {"signal": failure.type}
+        case "hang":
+            return {"hangs": True}
+        case "assertion":
+            return {"output": "AssertionError"} if script.program else {"raises": "AssertionError"}
+        case _ if script.program:
+            return symptom_for(Failure(failure.type, failure.message, logged=True, quoted=failure.quoted), ())
+        case "warning":
+            return {"warns": name, **({"match": match} if match else {})}
+    return symptom_for(failure, script.modules)
+
+
+def message_pattern(message: str) -> str | None:
+    """Return a regex for the stable start of a message, on any Python."""
+    return pattern_for(_VARIES_BY_PYTHON.sub("", message))
+
+
+def failure_of(raised: Raised) -> Failure:
+    """Return an exception that a trial raised, in the form of one that is read from text."""
+    # A class made at run time may have any name, such as `TaskError(ValueError)`.
+    name = next(each for each in raised.classes if each.rpartition(".")[2].isidentifier())
+    quoted = next((each for each in find_failures([raised.message]) if each.frames), None)
+    frames = tuple(Frame(path, function, line) for path, line, function in raised.frames)
+    return Failure(name, raised.message, frames, quoted=quoted and (quoted.quoted or quoted))
+
+
+def _value_symptom(value: WrongValue) -> Keys:
+    wrong = r"[\s\S]*?".join(map(_lines_pattern, value.actual))
+    if not value.expected:
+        return {"output": wrong}
+    # Where the right output only has more lines, it is the end of the output that is wrong.
+    if re.search(wrong, value.expected, re.MULTILINE):
+        wrong = rf"\A\s*{wrong}\s*\Z"
+    return {"output": wrong, "expected": _lines_pattern(value.expected)}
+
+
+def _lines_pattern(output: str) -> str:
+    """Return a regex for these whole lines, whatever their spacing, addresses and quotes, and what "..." leaves out."""
+    lines = [line.strip() for line in output.split("\n") if line.strip()][:_MOST_LINES]
+    if quoted := re.fullmatch(r"(['\"])([^'\"]+)\1", "\n".join(lines)):
+        return rf"^\W?{escape(quoted[2])}\W?$"
+    text = r"\s+".join(re.sub(r"\s{2,}", " +", escape(line[:300]) + (".*" if line[300:] else "")) for line in lines)
+    text = re.sub(r"0x[0-9a-fA-F]{6,}", "0x[0-9a-fA-F]+", text).replace(r"\.\.\.", r"[\s\S]*?")
+    return rf"^\s*{text}\s*$" if len(lines) > 1 else f"^ *{text} *$"

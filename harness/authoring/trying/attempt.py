@@ -1,0 +1,76 @@
+"""Run one draft in its cell, and store nothing."""
+
+from pathlib import Path
+
+import msgspec
+
+from harness.authoring.draft import Draft
+from harness.errors import Unavailable, Uninstallable
+from harness.failures.describe import describe
+from harness.failures.scrub import one_line
+from harness.platforms.base import Observation
+from harness.runs.driver import Driver
+from harness.runs.examine import Examination
+from harness.runs.single import release_for, series_for
+from harness.spec.cell import Cell
+from harness.spec.repro import Repro, parse_repro
+
+
+class Attempt(msgspec.Struct, frozen=True):
+    """A draft, and what it did in its cell."""
+
+    draft: Draft
+    seen: Observation | None = None
+    obstacle: Uninstallable | Unavailable | None = None  # why there is no observation
+    python: str = ""
+    lock: dict[str, str] = {}
+    is_repeat: bool = False  # an earlier draft had the same script and environment
+
+    @property
+    def place(self) -> str:
+        """The release, the Python and the date in words."""
+        as_of = self.draft.settings.get("as-of")
+        python, date = f", Python {self.python}" if self.python else "", f", packages as of {as_of}" if as_of else ""
+        return f"{self.draft.subject} {self.draft.reported}{python}{date}"
+
+    @property
+    def ending(self) -> str:
+        """How it ended, in one line."""
+        if not self.seen:
+            return one_line(f"it could not be installed: {self.obstacle}")
+        if self.seen.raised and self.seen.raised[0].name == "CalledProcessError":
+            printed = self.seen.output.rpartition("Traceback (most recent")[0].strip().rpartition("\n")[2]
+            return one_line(f"the command failed: {printed}")
+        return "it ran to its end" if self.seen.exit == 0 else describe(self.seen)
+
+
+class Attempts:
+    """Runs drafts that would lie at one path, and runs none twice in the same environment."""
+
+    def __init__(self, driver: Driver, path: Path, python: str | None = None, platform: str | None = None) -> None:
+        self.driver, self.path, self.python, self.platform = driver, path, python, platform
+        self._seen: dict[str, Observation] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self._seen)
+
+    def cell_of(self, draft: Draft) -> tuple[Repro, Cell]:
+        """Return the draft as a repro, and the cell that `repro run` would choose for it."""
+        runnable = msgspec.structs.replace(draft, symptom=draft.symptom or {"exit": 0})
+        repro = parse_repro(runnable.text(), self.path)
+        series = series_for(self.driver.project.matrix, repro, self.python, self.platform)
+        return repro, series.at(release_for(self.driver.resources, repro, draft.reported))
+
+    def run(self, draft: Draft) -> Attempt:
+        repro, cell = self.cell_of(draft)
+        draft, resources = msgspec.structs.replace(draft, reported=cell.release), self.driver.resources
+        self.driver.setups.platform(repro, cell.series.platform)  # without it, no other draft would run either
+        try:
+            setup = self.driver.setups.of(repro, cell, retry=self.driver.options.fresh)
+            key = setup.content_key(repro)
+            if not (is_repeat := key in self._seen):
+                self._seen[key] = Examination(repro, setup, resources.environments, resources.runner).run(1).seen
+        except (Uninstallable, Unavailable) as error:
+            return Attempt(draft, obstacle=error)
+        return Attempt(draft, self._seen[key], None, setup.python.minor, setup.lock.versions, is_repeat)

@@ -1,0 +1,115 @@
+"""Decide whether an attempt showed what the report claims, and give the symptom that says so."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from harness.authoring.reading.claims import Claim
+from harness.authoring.reading.scripts import Script
+from harness.authoring.symptoms import Keys, claimed_symptom, failure_of, symptom_for
+from harness.authoring.trying.attempt import Attempt
+from harness.authoring.trying.missing import missing_in
+from harness.errors import Uninstallable
+from harness.failures.scrub import escape, steady
+from harness.failures.tracebacks import Failure, find_failures
+from harness.ledger.result import Outcome
+from harness.platforms.base import Observation
+from harness.runs.judge import judge, judge_install
+from harness.spec.header import Symptom
+from harness.spec.reading import read
+
+_SHORTEST_MESSAGE = 12  # by which one exception can be told from another of its class
+
+
+def confirmed_symptom(claim: Claim, script: Script, attempt: Attempt) -> Keys | None:
+    """Return the narrowest symptom that fits both the claim and the attempt, or None if it showed something else."""
+    if not attempt.seen:
+        claimed = claimed_symptom(claim, script)
+        is_shown = isinstance(attempt.obstacle, Uninstallable) and judge_install(
+            [read(claimed, Symptom)], str(attempt.obstacle)
+        )
+        return claimed if is_shown else None
+    fitting = _symptoms_to_try(claim, script, attempt, attempt.seen)
+    return next((each for each in fitting if _shows(each, attempt.seen)), None)
+
+
+def _shows(symptom: Keys, seen: Observation) -> bool:
+    """Tell whether an observation matches a symptom."""
+    return judge([read(dict(symptom), Symptom)], seen).outcome is Outcome.REPRODUCED
+
+
+def _symptoms_to_try(claim: Claim, script: Script, attempt: Attempt, seen: Observation) -> Iterator[Keys]:
+    claimed = claimed_symptom(claim, script)
+    match claim.kind:
+        case "value" if claim.value:
+            is_its_input = not claim.value.sources or claim.block in script.blocks
+            if is_its_input and not seen.stopped and all(each.name == "AssertionError" for each in seen.raised[:1]):
+                yield _as_often_as_seen(claimed, seen)
+        case "assertion":
+            yield from _failed_assertion(script, seen)
+        case "exception" | "warning":
+            yield from _same_failure(claim, claimed, script, attempt, seen)
+        case "crash" | "hang":
+            yield claimed
+
+
+def _as_often_as_seen(symptom: Keys, seen: Observation) -> Keys:
+    """Return a value's symptom that would not match a fixed release, where another line rightly prints the same."""
+    count = len(re.findall(str(symptom["output"]), seen.output, re.MULTILINE))
+    return symptom | {"output": rf"(?:{symptom['output']}[\s\S]*?){{{count}}}"} if 1 < count <= 10 else symptom
+
+
+def _failed_assertion(script: Script, seen: Observation) -> Iterator[Keys]:
+    """Yield the symptom of an assertion of the script's own. One inside a library is another failure."""
+    if not seen.raised or seen.raised[0].name != "AssertionError":
+        return
+    frames = seen.raised[0].frames
+    own = [line for path, line, _ in frames if path == frames[0][0]]
+    # The frames count the lines of the header too, so take the statement from the printed traceback.
+    printed = re.findall(rf'File "{re.escape(frames[0][0])}", line {own[-1]}, .*\n +(.*)', seen.output)
+    if printed and "assert" in printed[-1] and printed[-1] in script.code:
+        yield {"raises": "AssertionError", "output": escape(printed[-1][:100])}
+
+
+def _same_failure(claim: Claim, claimed: Keys, script: Script, attempt: Attempt, seen: Observation) -> Iterator[Keys]:
+    """Yield symptoms for the reported exception, allowing for what differs between the reporter's run and ours."""
+    reported = claim.failure.quoted or claim.failure
+    name = reported.type.rpartition(".")[2]
+    is_exact = "match" in claimed or ": .*" in str(claimed.get("output"))
+    if is_exact:
+        yield claimed
+        if len(reported.message) >= _SHORTEST_MESSAGE or not claim.failure.frames:
+            yield {key: value for key, value in claimed.items() if key != "frame"}
+    if not is_exact and name == "AssertionError" and "frame" not in claimed:
+        yield from _failed_assertion(script, seen)
+    # What the sandbox lacks can raise any class, so only a message can vouch for such a failure.
+    if missing_in(attempt):
+        return
+    for failure in _failures_seen(claim, seen):
+        if failure.type.rpartition(".")[2] != name:
+            continue
+        observed = claimed_symptom(msgspec.structs.replace(claim, failure=failure), script)
+        same_place = "frame" not in claimed or claimed["frame"] == symptom_for(failure, script.modules).get("frame")
+        if _is_same_message(claim, reported.message, failure.message) if is_exact else same_place:
+            yield observed
+
+
+def _failures_seen(claim: Claim, seen: Observation) -> list[Failure]:
+    if claim.kind == "warning":
+        return [failure_of(each) for each in seen.warned]
+    printed = [each for each in find_failures([seen.output]) if each.frames]
+    if seen.raised and seen.raised[0].name != "CalledProcessError":
+        return [failure_of(each) for each in seen.raised]
+    return [msgspec.structs.replace(each, logged=True) for each in printed]
+
+
+def _is_same_message(claim: Claim, reported: str, observed: str) -> bool:
+    """Tell whether two messages differ only in spacing, quotes, numbers and paths, or in what prose adds or cuts."""
+    theirs, ours = (
+        re.sub(r"[\s'\"`*_\\\u2018\u2019\u201c\u201d]|\.*$", "", steady(each.strip().partition("\n")[0]))
+        for each in (reported, observed)
+    )
+    if min(len(theirs), len(ours)) < _SHORTEST_MESSAGE:
+        return claim.in_prose and bool(observed) and reported.startswith(f"{observed} ")
+    return theirs == ours or (claim.in_prose and (theirs.startswith(ours) or ours.startswith(theirs)))

@@ -1,0 +1,133 @@
+"""Try a report's scripts, releases and settings in turn, until one shows the report's own symptom."""
+
+import logging
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from harness.authoring.draft import Draft, Given
+from harness.authoring.from_report import draft_of, nearest_working, scripts_of, untried_draft
+from harness.authoring.packages import is_known, is_named_after, package_called
+from harness.authoring.reading import stated
+from harness.authoring.reading.report import Report
+from harness.authoring.reading.scripts import Script
+from harness.authoring.trying import questions
+from harness.authoring.trying.attempt import Attempt, Attempts
+from harness.authoring.trying.confirm import confirmed_symptom
+from harness.authoring.trying.missing import missing_in
+from harness.authoring.trying.repairs import repaired
+from harness.authoring.trying.settings import other_settings, releases_to_try
+from harness.environments.index import Release
+from harness.ledger.result import Outcome
+from harness.runs.driver import Answer
+
+log = logging.getLogger(__name__)
+_MOST_RUNS, _MOST_REPAIRS = 40, 8
+
+
+class Tried(msgspec.Struct, frozen=True):
+    """The best draft of a report, and either the run that showed its symptom or what is still missing."""
+
+    draft: Draft
+    answer: Answer | None = None
+    account: str = ""
+    """Where the symptom showed, or what happened instead."""
+    questions: Sequence[str] = ()
+
+
+def try_report(report: Report, given: Given, attempts: Attempts) -> Tried:
+    """Return the first draft that shows the report's symptom, or else the one that came closest."""
+    report = _with_subject_on_index(report, given, attempts)
+    scripts = scripts_of(report)
+    asked = list(questions.questions_before_running(report))
+    plain = untried_draft(report, given)
+    if not report.subject or not (given.subject or report.vouches_for(report.subject)):
+        guess = (
+            f', since only an import says that it is "{report.subject}" (--subject confirms that)'
+            if report.subject
+            else ""
+        )
+        return Tried(plain, None, "nothing was run", [*asked, f"which package has the bug, and its version{guess}"])
+    if not scripts:
+        return Tried(plain, None, "nothing was run", asked)
+    published = attempts.driver.resources.index.releases(report.subject)
+    attempts.driver.resources.index.published(report.subject)  # an unknown package is bad input
+    versions = stated.subject_versions(report.paste, report.subject)
+    releases = [given.release] if given.release else releases_to_try(versions, published, report.filed)
+    if not releases:
+        return Tried(plain, None, "nothing was run", [*asked, f"a version of {report.subject} that has the bug"])
+
+    failed: list[Attempt] = []
+    for script, attempt in _attempts(report, given, scripts, releases, attempts):
+        if symptom := next(filter(None, (confirmed_symptom(each, script, attempt) for each in report.claims)), None):
+            working = nearest_working(tuple(_published(versions.working, published)), attempt.draft.reported)
+            draft = replace(attempt.draft, symptom=symptom, working=working)
+            answer = attempts.driver.answer(*attempts.cell_of(draft), fresh=True)
+            if answer.result.outcome is Outcome.REPRODUCED:
+                return Tried(draft, answer, attempt.place)
+            log.info("it showed once, but a second run was %s", answer.result.outcome)
+        elif not attempt.is_repeat:
+            log.info("tried %s: %s", attempt.place, attempt.ending)
+        failed.append(attempt)
+        if attempts.count >= _MOST_RUNS or not report.claims:
+            break
+    best = max(failed, key=_closeness)
+    wanted = f"{report.claims[0]} did not show" if report.claims else "the report shows no symptom"
+    asked += questions.questions_after(report, best, attempts)
+    return Tried(best.draft, None, f"{wanted}. On {best.place}: {best.ending}", asked)
+
+
+def _attempts(
+    report: Report, given: Given, scripts: Sequence[Script], releases: Sequence[str], attempts: Attempts
+) -> Iterator[tuple[Script, Attempt]]:
+    """Yield each attempt in turn: for each release, every script as it is, and then under the report's conditions."""
+    drafts = {script: given.applied_to(_vouched_for(report, draft_of(report, script))) for script in scripts}
+    for release in releases:
+        firsts: dict[Script, Attempt] = {}
+        for script, draft in list(drafts.items()):
+            for attempt in _with_repairs(report, replace(draft, reported=release), attempts):
+                yield script, attempt
+            missing = missing_in(attempt)
+            if missing and missing.kind in ("name", "file", "network"):
+                del drafts[script]  # no other release or setting would supply it
+            else:
+                drafts[script], firsts[script] = attempt.draft, attempt
+        for script, first in firsts.items():
+            for draft in other_settings(report, first, python_given=bool(attempts.python)):
+                yield from ((script, each) for each in _with_repairs(report, draft, attempts))
+
+
+def _with_repairs(report: Report, draft: Draft, attempts: Attempts) -> Iterator[Attempt]:
+    for _ in range(_MOST_REPAIRS):
+        yield (attempt := attempts.run(draft))
+        if not (better := repaired(report, attempt, missing_in(attempt), attempts)):
+            return
+        draft = better
+
+
+def _vouched_for(report: Report, draft: Draft) -> Draft:
+    """Return the draft without the packages that are only guessed from a module's name, which may be a stranger's."""
+    names = {each: Requirement(each).name for each in draft.dependencies}
+    kept = [each for each, name in names.items() if name == report.subject or report.vouches_for(name)]
+    return replace(draft, dependencies=kept)
+
+
+def _with_subject_on_index(report: Report, given: Given, attempts: Attempts) -> Report:
+    """Return the report with its repository's name for a subject, where the package is published under that one."""
+    subject, own = report.subject, report.project and package_called(report.project)
+    if given.subject or not subject or not own or is_known(subject) or subject in report.installed or own == subject:
+        return report
+    is_published = is_named_after(own, subject) and attempts.driver.resources.index.releases(own)
+    return replace(report, subject=own) if is_published else report
+
+
+def _published(versions: Sequence[str], published: Sequence[Release]) -> list[str]:
+    return [each.version for each in published if Version(each.version) in map(Version, versions)]
+
+
+def _closeness(attempt: Attempt) -> int:
+    """Rank a failed attempt: one that had all it needed says the most, and one that never ran the least."""
+    return 0 if not attempt.seen else 1 if missing_in(attempt) else 2

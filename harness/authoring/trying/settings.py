@@ -1,0 +1,85 @@
+"""List the releases, Pythons, dates and package versions that a report gives ground to try."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from harness.authoring.draft import Draft
+from harness.authoring.reading import stated
+from harness.authoring.reading.report import Report
+from harness.authoring.trying.attempt import Attempt
+from harness.environments import era
+from harness.environments.index import Release
+
+_MOST_RELEASES = 4
+
+
+def releases_to_try(versions: stated.StatedVersions, published: Sequence[Release], filed: date | None) -> list[str]:
+    """Return the releases that the report names, and then the newest of its day. None is one that is said to work."""
+    if filed:
+        published = [each for each in published if not each.date or each.date.date() <= filed] or published
+    working = {Version(each) for each in versions.working}
+    named = [release for each in versions.failing for release in _meant_by(each, published, nearby=True)]
+    named += [release for each in versions.unnamed for release in _meant_by(each, published, nearby=False)]
+    named = [each for each in dict.fromkeys(named) if Version(each) not in working][: _MOST_RELEASES - 1]
+    final = [each.version for each in published if not Version(each.version).is_prerelease]
+    newest = [each for each in final[-1:] if Version(each) not in working]
+    return list(dict.fromkeys([*named, *newest]))
+
+
+def _meant_by(text: str, published: Sequence[Release], nearby: bool) -> list[str]:
+    """Return the releases that a stated version may mean. A build from the repository means the release before it."""
+    wanted = Version(text)
+    versions = {Version(each.version): each.version for each in published}
+    exact = [versions[wanted]] if wanted in versions else []
+    in_series = [own for each, own in versions.items() if each.release[:2] == wanted.release and not each.is_prerelease]
+    before = [own for each, own in versions.items() if each < wanted and not each.is_prerelease]
+    return [*exact, *in_series[-1:]] or (before[-1:] if nearby and wanted.is_prerelease else [])
+
+
+def other_settings(report: Report, first: Attempt, *, python_given: bool) -> Iterator[Draft]:
+    """Yield the first attempt's draft under ever more of the report's conditions.
+
+    The plainest setting that shows the bug is kept, since each condition narrows what the repro's timeline can say.
+    """
+    draft = first.draft
+    known = era.pythons_for(None)
+    pythons = [] if python_given else [each for each in stated.stated_pythons(report.paste.text) if each in known][:2]
+    drafts = [draft, *(_on_python(draft, each, first.python) for each in pythons if each != first.python)]
+    yield from drafts[1:]
+    if "as-of" not in draft.settings:
+        as_of = report.filed.isoformat() if report.filed and report.filed < date.today() else "today"
+        drafts = [replace(each, settings=each.settings | {"as-of": as_of}) for each in drafts[:2]]
+        # The Python of a later date is another one.
+        yield from [drafts[0], *(_on_python(drafts[0], each, "") for each in pythons[:1])]
+    closest = _on_python(drafts[0], pythons[0], "") if pythons else drafts[0]
+    pins = _stated_pins(report, first)
+    in_traceback = {name: pin for name, pin in pins.items() if name in report.requirements(report.passed)}
+    for chosen in filter(None, (in_traceback, pins)):
+        yield replace(closest, dependencies=_pinned(closest.dependencies, chosen))
+    if report.filed and "as-of" not in draft.settings:
+        yield replace(draft, settings=draft.settings | {"as-of": "today"})
+
+
+def _on_python(draft: Draft, wanted: str, default: str) -> Draft:
+    """Return the draft with the loosest `requires-python` under which its cell gets the wanted Python."""
+    newer = default and Version(wanted) > Version(default)
+    return replace(draft, requires_python=f">={wanted}" if newer else f"=={wanted}.*")
+
+
+def _stated_pins(report: Report, first: Attempt) -> dict[str, str]:
+    """Return the version that the report states for each other package of the cell."""
+    others = [name for name in first.lock if name != first.draft.subject]
+    versions = {name: stated.stated_versions(report.paste.text, name).failing for name in others}
+    return {name: own[0] for name, own in versions.items() if own and not Version(own[0]).is_devrelease}
+
+
+def _pinned(dependencies: Sequence[str], pins: dict[str, str]) -> list[str]:
+    by_name = {Requirement(each).name: Requirement(each) for each in dependencies}
+    for name, version in pins.items():
+        by_name.setdefault(name, Requirement(name)).specifier = SpecifierSet(f"=={version}")
+    return [str(each) for each in by_name.values()]
