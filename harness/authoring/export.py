@@ -4,13 +4,17 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness import files
 from harness.authoring.replay import Replay, Step, dockerfile, readme
 from harness.environments.lock import Lock, Pin
 from harness.environments.target import Interpreter, Target, host_target
+from harness.environments.venv import Environment
 from harness.errors import InputError
 from harness.ledger.result import Result
 from harness.runs.driver import Driver
+from harness.runs.examine import trial_of, with_tests
 from harness.runs.single import stored_result, stored_setup
 from harness.spec.cell import Cell
 from harness.spec.matrix import Package
@@ -20,7 +24,7 @@ _WHEELS = "wheels"
 
 
 def export(driver: Driver, repro: Repro, cell: Cell, folder: Path) -> Result:
-    """Returns the result that the folder replays. The folder is written whole or not at all."""
+    """Write the folder, whole or not at all, and return the result that it replays."""
     result = stored_result(driver, repro, cell)
     again = f"`{cell.command(driver.project.name_of(repro))}` stores a new one"
     if result.script != repro.hash:
@@ -29,13 +33,15 @@ def export(driver: Driver, repro: Repro, cell: Cell, folder: Path) -> Result:
         raise InputError(f"{folder}: it exists and is not empty; remove it, or choose another --output")
 
     with driver.resources.cache.scratch() as draft:
-        steps = {}
+        steps, repro = {}, with_tests(repro, driver.resources.cache)
         for role, python, lock in _environments(driver, repro, result, again):
             name = "requirements.txt" if role == "cell" else f"requirements-{role}.txt"
             (draft / name).write_bytes("".join(_requirement(driver, pin, python, draft) for pin in lock.pins).encode())
             metadata = (driver.resources.environments.store.metadata(pin.file, python) for pin in lock.pins)
             invalid = any(each.repaired for each in metadata)
             steps[role] = Step(role, python.version, lock.versions[repro.subject], name, invalid)
+            if role == "cell" and repro.header.pytest:
+                repro = _with_staged_tests(driver, repro, python, lock)
         labels = driver.project.matrix.labels(cell.series.platform)
         replay = Replay(repro, result, labels, **steps)
         (draft / "README.md").write_bytes(readme(replay).encode())
@@ -49,6 +55,7 @@ def export(driver: Driver, repro: Repro, cell: Cell, folder: Path) -> Result:
 
 
 def _environments(driver: Driver, repro: Repro, result: Result, again: str) -> Iterator[tuple[str, Interpreter, Lock]]:
+    """Yield the role, Python and lock of each environment that the cell used."""
     measure = repro.header.measure
     if not (repro.header.prepare or (measure and measure.baseline) or "#" in result.lock):
         # The result tells all, so a cell from a platform that is not to be had here can be exported too.
@@ -67,7 +74,10 @@ def _environments(driver: Driver, repro: Repro, result: Result, again: str) -> I
 
 
 def _requirement(driver: Driver, pin: Pin, python: Interpreter, folder: Path) -> str:
-    """What pip could not fetch as a wheel comes along as one, since today's tools often cannot build an old sdist."""
+    """Return a pin's line for pip.
+
+    What pip could not fetch as a wheel comes along as one, since today's tools often cannot build an old sdist.
+    """
     file, store = pin.file, driver.resources.environments.store
     fetchable = file.is_wheel and not pin.local and not file.url.startswith("file:")
     own_index = driver.project.matrix.packages.get(pin.name, Package()).index
@@ -85,14 +95,25 @@ def _requirement(driver: Driver, pin: Pin, python: Interpreter, folder: Path) ->
     return f"{line} --hash=sha256:{sha256}\n"
 
 
+def _with_staged_tests(driver: Driver, repro: Repro, python: Interpreter, lock: Lock) -> Repro:
+    """Return a pointer with the files and variables that its trial had, so with no other copy of the subject."""
+    store = driver.resources.environments.store
+    file = next(pin.file for pin in lock.pins if pin.name == repro.subject)
+    driver.resources.cache.hold(store.name(file, python))
+    trial = trial_of(repro, Environment(Path(), python, (store.unpacked(file, python),)))
+    return replace(repro, listed=trial.files, header=replace(repro.header, env=dict(trial.env)))
+
+
 def _add_script(repro: Repro, folder: Path) -> None:
-    for name in repro.header.files:
-        source, copy = repro.path.parent / name, folder / name
-        if copy.exists() and copy.parent == folder:
+    """Add the repro's own file, and all that it lists."""
+    own = {path.name for path in folder.iterdir()}
+    for name, source in {**repro.listed, **repro.data}.items():
+        if name in own:
             raise InputError(f'{repro.path}: files: an export needs the name "{name}" for a file of its own')
-        copy.parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir():
-            shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+            shutil.copytree(source, folder / name, dirs_exist_ok=True)
         else:
-            shutil.copy(source, copy)
-    (folder / f"{repro.id}.py").write_bytes(repro.source.encode())
+            shutil.copy(source, folder / name)
+    if not repro.header.pytest:
+        (folder / f"{repro.id}.py").write_bytes(repro.source.encode())

@@ -1,4 +1,4 @@
-"""The README and the Dockerfile of an export. Pure."""
+"""Write the text of an export's README and Dockerfile."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from harness.spec.repro import Repro
 _OLD_PIP = "pip>=20.3,<24.1"
 _VERDICTS = {
     Outcome.REPRODUCED: "The bug shows",
-    Outcome.CLEAN: "The bug does not show, and the script exits 0",
+    Outcome.CLEAN: "The bug does not show, and the run exits 0",
     Outcome.OTHER: "The run does not tell whether the bug is there",
     Outcome.FLAKY: "The bug shows in some runs only",
 }
@@ -36,13 +36,15 @@ class Step(msgspec.Struct, frozen=True):
         return self.python.rsplit(".", 1)[0]
 
     def installs(self) -> Iterator[list[str]]:
-        """Arguments for Python. The lock is whole, and may hold what its packages do not declare."""
+        """Yield the arguments for Python that install the lock. It is whole, so pip resolves nothing."""
         if self.invalid_metadata or Version(self.python) < Version("3.10"):
             yield ["-m", "pip", "install", _OLD_PIP]
         yield ["-m", "pip", "install", "--no-deps", "--require-hashes", "-r", self.requirements]
 
 
 class Replay(msgspec.Struct, frozen=True):
+    """A stored result, and the steps that repeat it."""
+
     repro: Repro
     result: Result
     labels: frozenset[str]
@@ -50,12 +52,17 @@ class Replay(msgspec.Struct, frozen=True):
     prepare: Step | None = None
     baseline: Step | None = None
 
-    def script(self, step: Step) -> list[str]:
-        prepare = self.repro.header.prepare
-        return [f"{self.repro.id}.py", *(prepare.args if prepare and step is self.prepare else ())]
+    def command(self, step: Step) -> list[str]:
+        """Return the words that run the repro in a step's environment."""
+        header = self.repro.header
+        if header.pytest:
+            return ["python", "-m", "pytest", "--rootdir=.", *header.pytest.tests]
+        shown = ("-W", "default") if any(symptom.warns for symptom in header.symptom) else ()
+        args = header.prepare.args if header.prepare and step is self.prepare else header.args
+        return [*(header.command or ("python", *shown, f"{self.repro.id}.py")), *args]
 
     def launcher(self) -> list[str]:
-        """The words before Python that set the repro's variables and limit, in a POSIX shell or without one."""
+        """Return the words before the command that set the repro's variables and limit, with or without a shell."""
         header = self.repro.header
         words = ["env", *(f"{name}={value}" for name, value in header.env.items())] if header.env else []
         if header.address_space and "linux" in self.labels:
@@ -68,10 +75,10 @@ def readme(replay: Replay) -> str:
 
 
 def dockerfile(replay: Replay) -> str:
-    """A stage for each environment. The last, which a plain build gives, is the cell's."""
+    """Return a Dockerfile with a stage for each environment. The last, which a plain build gives, is the cell's."""
     stages = []
     for step in filter(None, (replay.prepare, replay.baseline, replay.cell)):
-        command = json.dumps([*replay.launcher(), "python", *replay.script(step)])
+        command = json.dumps([*replay.launcher(), *replay.command(step)])
         lines = [f"FROM python:{step.python}-slim AS {step.role}", "WORKDIR /repro"]
         lines += ["COPY --from=prepare /repro ." if replay.prepare and step is not replay.prepare else "COPY . ."]
         lines += ["ENV PIP_NO_CACHE_DIR=1", *(f"RUN {json.dumps(['python', *args])}" for args in step.installs())]
@@ -85,12 +92,17 @@ def _introduction(replay: Replay) -> Iterator[str]:
     yield f"# {markdown.text(repro.title or repro.id)}"
     where = ", ".join(filter(None, (result.cell.series.platform, result.fingerprint.get("arch"), result.via.title())))
     yield (
-        f"This folder repeats a run of {markdown.text(repro.id)}.py that was made on {result.at.date()} with "
+        f"This folder repeats a run of {markdown.text(repro.id)} that was made on {result.at.date()} with "
         f"{repro.subject} {replay.cell.release} and Python {result.python} ({markdown.text(where)}). "
         "The hashes are those of the wheels for that Python and platform."
     )
     if repro.header.source:
         yield f"Report: {markdown.text(repro.header.source)}"
+    if repro.header.conda:
+        yield (
+            f"It needs these packages of conda-forge on PATH: {markdown.text(', '.join(repro.header.conda))}. "
+            "Neither the commands below nor the Dockerfile install them."
+        )
     if repro.header.needs:
         yield f"It needs: {markdown.text(', '.join(repro.header.needs))}."
 
@@ -119,10 +131,10 @@ def _commands(replay: Replay, step: Step) -> str:
     if "windows" in replay.labels:
         lines = [f"py -{step.minor} -m venv {venv}", rf'$env:PATH = "$pwd\{venv}\Scripts;$env:PATH"']
         commands += [["Set-Item", f"Env:{name}", value] for name, value in replay.repro.header.env.items()]
-        commands += [["python", *replay.script(step)]]
+        commands += [replay.command(step)]
         return markdown.fence("\n".join([*lines, *map(_powershell, commands)]), "powershell")
     lines = [f"python{step.minor} -m venv {venv}", f". {venv}/bin/activate"]
-    commands += [[*replay.launcher(), "python", *replay.script(step)]]
+    commands += [[*replay.launcher(), *replay.command(step)]]
     return markdown.fence("\n".join([*lines, *map(shlex.join, commands)]), "sh")
 
 
@@ -141,7 +153,7 @@ def _expected(replay: Replay) -> Iterator[str]:
         yield "Its output ended like this; paths and addresses will differ:"
         yield markdown.fence(result.tail, "text")
     if header.controls and result.outcome.decided:
-        yield "With these arguments, the same script avoids the bug and exits 0:"
+        yield "With these arguments in place of any others, the same script avoids the bug and exits 0:"
         join = _powershell if "windows" in replay.labels else shlex.join
         yield markdown.fence("\n".join(map(join, header.controls.values())), "text")
 

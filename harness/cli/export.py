@@ -1,3 +1,5 @@
+"""The `export` command."""
+
 from pathlib import Path
 
 import click
@@ -5,7 +7,7 @@ import click
 from harness.authoring.export import export
 from harness.cli import options
 from harness.cli.session import session
-from harness.reports.terminal import plain
+from harness.errors import printable
 from harness.runs import single
 
 
@@ -30,7 +32,7 @@ def command(
 ) -> int:
     """Write a folder that replays a stored cell without the harness.
 
-    It holds the script, the lock with hashes, a Dockerfile, and a README with the expected output.
+    It holds the script or the tests, the lock with hashes, a Dockerfile, and a README with the expected output.
     """
     with session(results) as driver:
         repro = driver.project.repro(name)
@@ -39,5 +41,5 @@ def command(
         folder = output or Path(f"{repro.id}-{cell.release}")
         result = export(driver, repro, cell, folder)
     where = f"{repro.subject} {cell.release}, Python {result.python}"
-    click.echo(plain(f"wrote {folder}: {result.outcome} on {where}; follow {folder / 'README.md'}"))
+    click.echo(printable(f"wrote {folder}: {result.outcome} on {where}; follow {folder / 'README.md'}"))
     return 0

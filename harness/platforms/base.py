@@ -40,7 +40,6 @@ class Trial(msgspec.Struct, frozen=True):
     keep_stdout: bool = False  # a command's stdout goes to `Observation.stdout`, and not into its output
     report_warnings: bool = False  # a script's warnings are noted, those that Python hides by default too
     data: Mapping[str, Path] = {}  # mounted read-only at these names in the working folder; copied where nothing can be
-    tools: tuple[Path, ...] = ()  # conda prefixes, readable at their own paths, whose programs are on PATH
 
 
 class Raised(msgspec.Struct, frozen=True):

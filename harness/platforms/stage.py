@@ -8,7 +8,7 @@ import signal
 import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path, PurePath, PureWindowsPath
+from pathlib import Path, PurePath
 from typing import TypeVar
 
 import msgspec
@@ -68,11 +68,8 @@ class Stage:
 
     def variables(self, venv: PurePath, home: PurePath, tmp: PurePath, report: PurePath, path: str) -> dict[str, str]:
         """All that a trial gets: nothing of the caller's, so that a result means the same on every machine."""
-        own, separator, system = path.partition(";" if isinstance(venv, PureWindowsPath) else ":")
-        folders = ("Library/bin", "Scripts", "") if isinstance(venv, PureWindowsPath) else ("bin",)
-        tools = [str(prefix / folder) for prefix in self.trial.tools for folder in folders]
         return {
-            "PATH": separator.join([own, *tools, system]),  # a tool may bring a Python, which must not hide the cell's
+            "PATH": path,
             "VIRTUAL_ENV": str(venv),
             **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(tmp)),

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from harness.environments.cache import Cache
 from harness.errors import HarnessError
@@ -53,6 +52,8 @@ def _is_helper(path: Path) -> bool:
 
 def _open_commit(pointer: Pointer, checkout: Path, base: Path) -> Tree:
     """Make a repository that can check out parts of the commit. Only those parts are ever downloaded."""
+    from urllib.request import url2pathname  # slow to import
+
     repository, commit = pointer.repository or "", pointer.commit or ""
     git(checkout, "init", "--quiet", "--template=", *(("--object-format=sha256",) if len(commit) == 64 else ()))
     address = os.fsdecode(git(base, "ls-remote", "--get-url", "--", repository)).strip()  # after url.*.insteadOf

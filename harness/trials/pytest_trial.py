@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import metadata
 from pathlib import Path, PurePosixPath
 
 from harness.environments.venv import OWN_MODULES, Environment
@@ -60,6 +59,8 @@ def imported_copy(trial: Trial, seen: Observation, subject: str) -> str | None:
 
 def _installed_entries(environment: Environment, subject: str) -> list[Path]:
     """Return the files and folders that the subject put at the top of the import path."""
+    from importlib import metadata  # slow to import
+
     folders = [*environment.in_place, *(str(wheel / "site") for wheel in environment.wheels)]
     found = next(iter(metadata.distributions(name=subject, path=folders)), None)
     if not found:

@@ -7,6 +7,7 @@ import pytest
 
 from harness.errors import InputError
 from harness.spec.repro import load_repro
+from tests.authoring.test_export import follow
 from tests.support.packages import source_tree
 from tests.support.pytest_wheels import publish_pytest
 
@@ -158,3 +159,13 @@ def test_a_commits_tests_are_fetched_once_and_only_to_run_them(project, tmp_path
     assert project.repro("run", "bug", "--release", "1.0", "--json").cell["outcome"] == "reproduced"
     shutil.rmtree(upstream)
     assert project.repro("run", "bug", "--release", "1.1", "--json").cell["outcome"] == "clean"
+
+
+@pytest.mark.slow
+def test_an_export_holds_the_tests_and_not_the_copy_of_the_subject(project):
+    own_repository(project)
+    project.write("tests/test_a.py", TEST)
+    point(project, "tests/test_a.py::test_work")
+    project.repro("run", "bug", "--release", "1.0")
+    project.repro("export", "bug", "--release", "1.0", "-o", "out")
+    assert "TypeError: the bug" in follow(project.root / "out", project.env).stdout

@@ -200,11 +200,9 @@ if sys.platform == "win32":
 
 else:
 
-    def prepare(address_space, timeout):
-        # type: (int, float) -> None
-        """Returns in a child. The parent waits, since outside a sandbox a segfault looks like exit 139."""
-        import resource
-
+    def wait_in_parent():
+        # type: () -> None
+        """Fork, and return in the child. The parent waits, since outside a sandbox a segfault looks like exit 139."""
         child = os.fork()
         while child:
             try:
@@ -214,8 +212,17 @@ else:
             if pid == child:
                 code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
                 note_bytes_written()
-                note("ended", (code, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)))
+                note("ended", (code, usage.ru_maxrss * 1024))
                 os._exit(0)
+
+    def prepare(address_space, timeout):
+        # type: (int, float) -> None
+        import resource
+
+        # macOS has no sandbox to wait in, and its system libraries may crash in a child that was only forked:
+        # https://github.com/python/cpython/issues/77906
+        if sys.platform != "darwin":
+            wait_in_parent()
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if address_space:
             resource.setrlimit(resource.RLIMIT_AS, (address_space, address_space))
