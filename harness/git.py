@@ -1,14 +1,17 @@
-"""git, as a program."""
+"""Runs the git program."""
 
+import logging
 import os
 import subprocess
 from pathlib import Path
 
-from harness.errors import InputError
+from harness.errors import InputError, redact
+
+log = logging.getLogger(__name__)
 
 
 class GitFailed(InputError):
-    """git ran, and refused."""
+    """git ran and exited with an error."""
 
 
 def git(folder: Path, *args: str) -> bytes:
@@ -30,7 +33,19 @@ def commit_of(revision: str, folder: Path) -> str:
         raise GitFailed(f'"{revision}" is not a commit of a repository at {folder} ({error})') from None
 
 
+def check_out_submodules(clone: Path, origin: str) -> None:
+    """Check out a clone's submodules. Only a repository of this machine may name others of this machine."""
+    if not (clone / ".gitmodules").is_file():
+        return
+    local = os.path.exists(origin) or origin.startswith("file:")
+    allowed = f"protocol.file.allow={'always' if local else 'user'}"
+    try:
+        git(clone, "-c", allowed, "submodule", "--quiet", "update", "--init", "--recursive", "--force")
+    except GitFailed as error:  # they often hold only documents or test data
+        log.warning("going on without the submodules of %s: %s", redact(origin), str(error).partition("\n")[0])
+
+
 def variables() -> dict[str, str]:
-    """Inside a git hook, these would point every command at the user's own repository, whatever the folder."""
+    """Return the variables for git, without those by which a hook points every command at the user's repository."""
     elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     return {name: value for name, value in os.environ.items() if name not in elsewhere}

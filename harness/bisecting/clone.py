@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from harness.errors import InputError, nearest
-from harness.git import GitFailed, commit_of, git, variables
+from harness.git import GitFailed, check_out_submodules, commit_of, git, variables
 
 # What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
 _RELAY = "import sys; print('repro-step', flush=True); sys.exit(int(sys.stdin.readline() or 255))"
@@ -29,13 +29,14 @@ class Commit(Struct, frozen=True):
 
 
 class Clone:
-    def __init__(self, repository: str, folder: Path) -> None:
+    def __init__(self, repository: str, folder: Path, *, lean: bool = True) -> None:
+        """With `lean`, a remote repository's files are fetched only when they are read."""
         self.folder, self.repository = folder, repository
         remote = not os.path.exists(repository)
         origin = repository if remote else os.path.abspath(repository)
-        lean = ["--filter=blob:none"] if remote else []
+        options = ["--filter=blob:none"] if remote and lean else []
         try:
-            self._git("clone", "--quiet", "--no-checkout", *lean, "--", origin, ".")
+            self._git("clone", "--quiet", "--no-checkout", *options, "--", origin, ".")
         except GitFailed as error:
             raise InputError(f"--repo {repository} cannot be cloned: {error}") from None
         self._head = self._git("rev-list", "--max-count=1", "--ignore-missing", "HEAD") or "--all"
@@ -104,6 +105,7 @@ class Clone:
     def check_out(self, commit: str) -> None:
         self._git("checkout", "--quiet", "--force", "--detach", commit)
         self._git("clean", "--quiet", "-dffx")
+        check_out_submodules(self.folder, self.repository)
 
     def merge_bases(self, old: str, new: str) -> list[str]:
         try:

@@ -1,4 +1,4 @@
-"""Progress on stderr: live on a terminal, a plain line for each cell elsewhere."""
+"""Shows progress on stderr: live on a terminal, a plain line for each cell elsewhere."""
 
 import sys
 import threading
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from harness.reports.terminal import plain
 from harness.runs.driver import Answer, Progress
+from harness.runs.record import public_cell
 from harness.spec.cell import Cell
 from harness.spec.repro import Repro
 
@@ -28,7 +29,7 @@ def show_progress() -> Iterator[Progress]:
 
 
 def _label(repro: Repro, cell: Cell) -> str:
-    series = cell.series
+    series = public_cell(cell).series
     python = f"Python {series.python}" if series.python else ""
     as_of = series.as_of if series.as_of != "release" else ""
     return plain(
@@ -81,8 +82,8 @@ class _Live:
     def started(self, repro: Repro, cell: Cell) -> None:
         with self._guard:
             self.display.start()
-            if cell not in self._running:
-                self._running[cell] = self.display.add_task(_label(repro, cell))
+            if public_cell(cell) not in self._running:
+                self._running[public_cell(cell)] = self.display.add_task(_label(repro, cell))
             self._describe()
 
     def finished(self, answer: Answer) -> None:

@@ -13,6 +13,9 @@ from harness.ledger.result import Outcome, Result, combined
 from harness.spec.cell import Cell, Series
 from harness.spec.repro import Repro
 
+TREE = "tree-"  # marks the release of a working tree: VERSION@tree-CONTENT
+_AFTER_ALL = Version("9999!0")
+
 
 class Change(msgspec.Struct, frozen=True):
     series: Series
@@ -30,10 +33,15 @@ class Timeline(msgspec.Struct, frozen=True):
     untested: tuple[str, ...] = ()  # the known final releases between its ends that have no result
 
 
+def is_tree(release: str) -> bool:
+    return f"@{TREE}" in release
+
+
 @lru_cache(maxsize=8192)
 def release_order(release: str) -> tuple[Version, str]:
+    """Return the key that sorts releases. A working tree is newer than all, whatever version it declares."""
     version, _, content = release.partition("@")
-    return Version(version), content
+    return _AFTER_ALL if is_tree(release) else Version(version), content
 
 
 def current(repro: Repro, stored: Iterable[Result]) -> list[Result]:

@@ -1,6 +1,7 @@
 """Answers cells: resolving, reuse, repeats and parallelism, for every command and search."""
 
 import logging
+import re
 import threading
 import traceback
 from collections.abc import Sequence
@@ -14,16 +15,17 @@ import msgspec
 from harness.errors import HarnessError, InputError, Unavailable, Uninstallable
 from harness.files import write_atomically
 from harness.ledger.releases import note_releases
-from harness.ledger.result import Result
+from harness.ledger.result import Outcome, Result
 from harness.ledger.store import Ledger
 from harness.planning.plan import Planned
 from harness.planning.shard import Shard, longest_first, split
 from harness.runs.examine import Examination, runs_wanted
-from harness.runs.record import log_text, record, record_failure
-from harness.runs.setup import Setup, Setups
+from harness.runs.record import log_text, public_cell, record, record_failure
+from harness.runs.setup import SETUPTOOLS_ADDED, Setup, Setups
 from harness.spec.cell import Cell
 from harness.spec.project import Project
 from harness.spec.repro import Repro
+from harness.trials.machine_fault import is_machines_fault
 from harness.trials.resources import Resources
 
 log = logging.getLogger(__name__)
@@ -43,6 +45,8 @@ class Answer(msgspec.Struct, frozen=True):
     stored: bool = False  # it came from the ledger
     log: Path | None = None
     changed: datetime | None = None  # `Setup.changed`, for a cell that ran
+    expected: Outcome | None = None  # in place of what the header expects
+    because: str = ""  # why that is expected, in words
 
 
 class Progress(Protocol):
@@ -54,7 +58,7 @@ class Progress(Protocol):
 
 
 class Driver:
-    """Use it in a `with` block. Its methods may be called from several threads."""
+    """Answers cells for the length of a `with` block. Its methods may be called from several threads."""
 
     def __init__(self, project: Project, options: Options | None = None, progress: Progress | None = None) -> None:
         self.project, self.options, self.progress = project, options or Options(), progress
@@ -80,7 +84,7 @@ class Driver:
         return [answers[each.cell] for each in planned]
 
     def shard(self, planned: Sequence[Planned], shard: Shard) -> list[Planned]:
-        """This machine's part of a plan. What is stored from now on is marked as that split's."""
+        """Return this machine's part of a plan. What is stored from now on is marked as that split's."""
         recorded = self.ledger.recorded(each.repro.id for each in planned)
         divided = split(planned, shard.count, recorded, fresh=self.options.fresh)
         self._split, own = divided.id, divided.shards[shard.number - 1]
@@ -89,23 +93,17 @@ class Driver:
         )
         return own
 
-    def answer(self, repro: Repro, cell: Cell, *, repeat: int | None = None, fresh: bool | None = None) -> Answer:
-        """From the ledger where it may be reused, else by running; what is new is stored. Raises only InputError."""
+    def answer(
+        self, repro: Repro, cell: Cell, *, repeat: int | None = None, fresh: bool | None = None, store: bool = True
+    ) -> Answer:
+        """Answer a cell from the ledger if that may be reused, else by running it. Raises only InputError."""
         fresh = self.options.fresh if fresh is None else fresh
         if self.progress:
             self.progress.started(repro, cell)
         try:
-            try:
-                setup = self.setups.of(repro, cell, retry=fresh)
-                answer = (None if fresh else self.reused(repro, cell, setup, repeat)) or self.examine(
-                    repro, cell, setup, repeat
-                )
-            except Uninstallable as error:
-                result = record_failure(
-                    repro, cell, error, dict(self.resources.platforms.get(cell.series.platform).fingerprint)
-                )
-                answer = Answer(repro, result, not fresh and bool(self.ledger.under(repro.id, result.key)))
-            self.store(answer)
+            answer = self._answer(repro, cell, repeat, fresh)
+            if store:
+                self.store(answer)
         except InputError:
             raise
         except (HarnessError, OSError) as error:
@@ -118,13 +116,52 @@ class Driver:
             self.progress.finished(answer)
         return answer
 
+    def _answer(self, repro: Repro, cell: Cell, repeat: int | None, fresh: bool) -> Answer:
+        def attempt() -> Answer:
+            setup = self.setups.of(repro, cell, retry=fresh)
+            stored = None if fresh else self.reused(repro, cell, setup, repeat)
+            return stored or self.examine(repro, cell, setup, repeat)
+
+        try:
+            if not fresh and (stored := self._reused_with_setuptools(repro, cell, repeat)):
+                return stored
+            answer = attempt()
+        except Uninstallable as error:
+            return self._uninstallable(repro, cell, error, fresh)
+        if _lacked_setuptools(answer.result):
+            self.setups.given_setuptools.add(cell)
+            try:
+                return attempt()
+            except Uninstallable:
+                self.setups.given_setuptools.discard(cell)
+        return answer
+
+    def _reused_with_setuptools(self, repro: Repro, cell: Cell, repeat: int | None) -> Answer | None:
+        """Return the stored answer of a cell that had to be given setuptools, if its packages are still the same."""
+        latest = self.ledger.latest(public_cell(cell), "", repro.hash)
+        if not latest or SETUPTOOLS_ADDED not in latest.relaxed or cell in self.setups.given_setuptools:
+            return None
+        self.setups.given_setuptools.add(cell)
+        with suppress(Uninstallable):
+            if stored := self.reused(repro, cell, self.setups.of(repro, cell), repeat):
+                return stored
+        self.setups.given_setuptools.discard(cell)
+        return None
+
+    def _uninstallable(self, repro: Repro, cell: Cell, error: Uninstallable, fresh: bool) -> Answer:
+        if is_machines_fault(str(error), self.resources.cache.root):
+            raise HarnessError(f"the disk or the memory ran out, so this says nothing of the release: {error}")
+        fingerprint = dict(self.setups.platform(repro, cell.series.platform, cell).fingerprint)
+        result = record_failure(repro, cell, error, fingerprint)
+        return Answer(repro, result, not fresh and bool(self.ledger.under(repro.id, result.key)))
+
     def reused(self, repro: Repro, cell: Cell, setup: Setup, repeat: int | None = None) -> Answer | None:
         result = self.ledger.find(repro.id, setup.key(repro), setup.files, setup.changed())
         if not result or result.here or result.runs < runs_wanted(repro, repeat or self.options.repeat):
             return None
         if self.options.require_isolation and not result.isolated:
             return None
-        return Answer(repro, msgspec.structs.replace(result, cell=cell, cutoff=setup.cutoff), stored=True)
+        return Answer(repro, msgspec.structs.replace(result, cell=public_cell(cell), cutoff=setup.cutoff), stored=True)
 
     def examine(self, repro: Repro, cell: Cell, setup: Setup, repeat: int | None = None) -> Answer:
         """Run the repro and its controls on any setup, and store nothing."""
@@ -157,3 +194,9 @@ class Driver:
             if repro.id not in self._peaks:
                 self._peaks[repro.id] = max((each.peak_memory for each in self.ledger.recorded([repro.id])), default=0)
             return self._peaks[repro.id]
+
+
+def _lacked_setuptools(result: Result) -> bool:
+    """Return whether a cell failed for want of setuptools, which every environment had until Python 3.12."""
+    missing = re.search(r"No module named '(pkg_resources|setuptools|distutils)'", f"{result.detail}\n{result.tail}")
+    return bool(missing) and result.outcome is Outcome.OTHER and "setuptools" not in result.versions

@@ -1,8 +1,12 @@
-"""A finding written down as a result, with nothing in it that tells of the machine or its user."""
+"""Turns a finding into a result, with nothing in it that tells of the machine or its user."""
 
+import re
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from harness.errors import HarnessError, Unavailable, Uninstallable, redact
+from harness.failures.describe import headline
 from harness.failures.scrub import anonymous
 from harness.files import digest
 from harness.ledger.result import FORMAT, Outcome, Result
@@ -18,9 +22,11 @@ _TAIL_LINES, _TAIL_CHARACTERS, _CLEAN_TAIL = 40, 3000, 300
 def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
     verdict, isolated = finding.verdict, setup.platform.isolated
     limit = _CLEAN_TAIL if verdict.outcome is Outcome.CLEAN else _TAIL_CHARACTERS
+    upstream_tests = repro.header.pytest and repro.header.pytest.commit
+    tail = _tail(_failed_frames(finding.seen) if upstream_tests else log_text(finding.seen), limit)
     return Result(
         FORMAT,
-        cell,
+        public_cell(cell),
         verdict.outcome,
         datetime.now(UTC),
         detail=verdict.detail if isolated else anonymous(verdict.detail),
@@ -39,18 +45,18 @@ def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
         cutoff=setup.cutoff,
         relaxed=tuple(dict.fromkeys(map(anonymous, setup.lock.relaxed))),
         lock=str(setup.lock),
-        tail=_tail(log_text(finding.seen), limit) if isolated else anonymous(_tail(log_text(finding.seen), limit)),
+        tail=tail if isolated else anonymous(tail),
     )
 
 
 def record_failure(repro: Repro, cell: Cell, error: HarnessError | OSError, fingerprint: dict[str, str]) -> Result:
-    """Of a cell that never got to run."""
+    """Build the result of a cell that failed before its script started."""
     kinds: dict[type, Outcome] = {Uninstallable: Outcome.UNINSTALLABLE, Unavailable: Outcome.SKIPPED}
     outcome = kinds.get(type(error), Outcome.ERROR)
     detail, _, tail = (anonymous(str(error)) if outcome.storable else redact(str(error))).partition("\n")
     return Result(
         FORMAT,
-        cell,
+        public_cell(cell),
         outcome,
         datetime.now(UTC),
         detail=detail[:1000],
@@ -61,8 +67,24 @@ def record_failure(repro: Repro, cell: Cell, error: HarnessError | OSError, fing
     )
 
 
+def public_cell(cell: Cell) -> Cell:
+    """Return the cell without the credentials that a URL of `--with` may hold."""
+    return replace(cell.series, with_=tuple(map(redact, cell.series.with_))).at(cell.release)
+
+
 def log_text(seen: Observation) -> str:
     return f"{seen.output}\nWhere it was stuck:\n{seen.stack}" if seen.stack else seen.output
+
+
+def _failed_frames(seen: Observation) -> str:
+    """Describe the first failed test by its frames and message, since pytest's output quotes another project's code."""
+    cases = {**seen.pytest.uncollected, **seen.pytest.tests} if seen.pytest else {}
+    for test, case in cases.items():
+        if case.raised and case.outcome != "skipped":
+            frames = [each for each in case.raised[0].frames if not re.search(r"/(_pytest|pluggy)/|<frozen", each[0])]
+            lines = [f'  File "{path}", line {line}, in {name}' for path, line, name in frames[-6:]]
+            return "\n".join([test, *lines, headline(case.raised[0])])
+    return ""
 
 
 def _tail(text: str, limit: int) -> str:

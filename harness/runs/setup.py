@@ -1,9 +1,10 @@
-"""From a cell to its platform, Python and lock."""
+"""Works out the platform, Python and lock of a cell."""
 
-import re
+import threading
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from packaging.requirements import Requirement
@@ -12,24 +13,35 @@ from harness.environments import era
 from harness.environments.environments import Environments
 from harness.environments.http import local_path
 from harness.environments.index import NO_DATES, Release
-from harness.environments.lock import Distribution, Lock, Pin, Request
+from harness.environments.lock import Distribution, Lock, Request
+from harness.environments.metadata import lenient_range
 from harness.environments.offer import best_file
 from harness.environments.target import Interpreter, Target, host_target
 from harness.errors import HarnessError, Unavailable, Uninstallable
 from harness.files import digest
+from harness.lockfiles.markers import markers
+from harness.lockfiles.project import pyproject
 from harness.platforms.base import Platform
 from harness.platforms.clock import cores
 from harness.platforms.registry import Platforms
+from harness.runs.requirements import chosen_by_cell, requirements_of
 from harness.spec.cell import Cell
 from harness.spec.matrix import Matrix, Package
 from harness.spec.repro import Repro
 from harness.spec.values import in_range, is_path
 from harness.trials.unpublished import Unpublished
 
+if TYPE_CHECKING:
+    from harness.runs.installed import Installed
+
+SETUPTOOLS_ADDED = "setuptools was added: the code imports it without declaring it"
+_SETUPTOOLS = "setuptools<81"  # later releases drop pkg_resources
 _PYTHONS_TRIED = 3
 
 
 class Setup(msgspec.Struct, frozen=True):
+    """Where and with what a cell runs."""
+
     platform: Platform
     python: Interpreter
     lock: Lock
@@ -67,41 +79,56 @@ class Setup(msgspec.Struct, frozen=True):
 
 
 class Setups:
+    """Works out each cell's setup. Its methods may be called from several threads."""
+
     def __init__(
         self, matrix: Matrix, platforms: Platforms, environments: Environments, unpublished: Unpublished
     ) -> None:
-        self._matrix, self._platforms, self._environments, self._unpublished = (
-            matrix,
-            platforms,
-            environments,
-            unpublished,
-        )
+        self._matrix, self._platforms, self._environments = matrix, platforms, environments
+        self._unpublished, self._guard = unpublished, threading.Lock()
+        self._installed: dict[tuple[tuple[str, ...], frozenset[str]], Installed] = {}
+        self.given_setuptools: set[Cell] = set()  # the driver adds the cells that fail without it
 
-    def platform(self, repro: Repro, name: str) -> Platform:
+    def platform(self, repro: Repro, name: str, cell: Cell | None = None) -> Platform:
+        """Return the platform with the repro's conda packages and the cell's installed ones, or raise Unavailable."""
         self._platforms.spec(name)
         if missing := set(repro.header.needs) - self._matrix.labels(name):
             raise Unavailable(f"it needs {', '.join(sorted(missing))}, which the platform {name} does not have")
         if repro.header.cpus > cores():
             raise Unavailable(f"it needs {repro.header.cpus} CPUs, and this machine has {cores()}")
-        return self._platforms.get(name)
+        platform, names, specs = self._platforms.get(name), cell.series.installed if cell else (), ()
+        if not names and not specs:
+            return platform
+        if not is_host(platform):
+            what = "--installed works" if names else "conda packages are installed"
+            raise Unavailable(f"{what} only on this machine itself, and not on the platform {name}")
+        from harness.runs.additions import PlatformWithAdditions
+
+        installed = self._installed_for(repro, cell) if cell else None
+        return PlatformWithAdditions(platform, self._environments.cache, specs, names, installed)
 
     def of(self, repro: Repro, cell: Cell, *, retry: bool = False) -> Setup:
-        """Raises Unavailable or Uninstallable. `retry` does not take an earlier Uninstallable for an answer."""
+        """Return the cell's setup, or raise Unavailable or Uninstallable. `retry` ignores what was remembered."""
         return self._completed(repro, cell, self._resolved(repro, cell, retry), retry)
 
     def locked(self, repro: Repro, cell: Cell, python: str, versions: Mapping[str, str]) -> Setup:
-        """With exactly these packages in place of the cell's own."""
-        platform = self.platform(repro, cell.series.platform)
+        """Return the cell's setup with exactly these packages in place of its own."""
+        platform = self.platform(repro, cell.series.platform, cell)
         interpreter = platform.python(python)
-        local = tuple(pin for pin in self._requirements(repro, cell)[1] if pin.name in versions)
+        local = tuple(pin for pin in self.request(repro, cell, interpreter).local if pin.name in versions)
         return self._completed(
             repro, cell, Setup(platform, interpreter, self._environments.pinned(versions, interpreter, local))
         )
 
     def request(self, repro: Repro, cell: Cell, python: Interpreter) -> Request:
-        requirements, local = self._requirements(repro, cell)
+        installed = self._installed_for(repro, cell)
+        values = markers(python.version, python.target.os, python.target.arch)
+        requirements, local = requirements_of(
+            repro, cell, values, self._unpublished, installed.pins if installed else (), python.programs
+        )
+        requirements += (_SETUPTOOLS,) if cell in self.given_setuptools else ()
         unheld = sorted({repro.subject, *(Requirement(each).name for each in cell.series.with_ if _is_pin(each))})
-        constraints = self._platforms.get(cell.series.platform).constraints
+        constraints = self.platform(repro, cell.series.platform, cell).constraints
         constraints = tuple(each for each in constraints if Requirement(each).name != repro.subject)
         return Request(requirements, python, self.cutoff(repro, cell), constraints, tuple(unheld), local)
 
@@ -117,12 +144,15 @@ class Setups:
         return release.date and release.date + timedelta(days=1)
 
     def pythons(self, repro: Repro, cell: Cell) -> list[str]:
-        """The one requested, else those that the release installs on, the one of its time first."""
+        """Return the Python that was asked for, else those that the release installs on, the one of its time first."""
         if cell.series.python:
             return [cell.series.python]
+        if installed := self._installed_for(repro, cell):
+            return [installed.python.minor]
         amendments = self._matrix.packages.get(repro.subject, Package()).amend
         version = cell.release.partition("@")[0]
         ranges = [repro.requires_python, *(each.python for each in amendments if in_range(version, each.releases))]
+        ranges += [_requires_python(Path(each.partition("[")[0])) for each in repro.dependencies if is_path(each)]
         allowed = [
             minor
             for minor in era.pythons_for(self.cutoff(repro, cell))
@@ -136,7 +166,7 @@ class Setups:
         return wheels or [minor for minor, file in files.items() if file]
 
     def _resolved(self, repro: Repro, cell: Cell, retry: bool) -> Setup:
-        platform = self.platform(repro, cell.series.platform)
+        platform = self.platform(repro, cell.series.platform, cell)
         failures: list[tuple[str, Uninstallable | Unavailable]] = []
         for minor in self.pythons(repro, cell)[:_PYTHONS_TRIED]:
             try:
@@ -144,15 +174,15 @@ class Setups:
                     raise Uninstallable(f"the script needs Python {repro.requires_python}")
                 python = platform.python(minor)
                 request = self.request(repro, cell, python)
-                if any(
-                    pin.file.is_wheel and not best_file(Release("", None, (pin.file,)), python) for pin in request.local
-                ):
-                    raise Uninstallable(f"a wheel that was given by path does not fit Python {python.minor} here")
+                for pin in request.local:
+                    if not best_file(Release("", None, (pin.file,)), python):
+                        raise Uninstallable(f"{pin.name}, given by path or URL, does not fit Python {minor} here")
                 lock = self._environments.resolve(request, retry=retry)
             except (Uninstallable, Unavailable) as error:
                 failures.append((minor, error))
                 continue
             passed = [f"not on Python {other}: {str(error).splitlines()[0][:200]}" for other, error in failures]
+            passed += [SETUPTOOLS_ADDED] if cell in self.given_setuptools else []
             return Setup(platform, python, Lock(lock.pins, (*passed, *lock.relaxed)), request.cutoff)
         if failures:  # an absent Python might have worked, so that is no proof of Uninstallable
             raise next((error for _, error in failures if isinstance(error, Unavailable)), failures[0][1])
@@ -163,7 +193,8 @@ class Setups:
     def _completed(self, repro: Repro, cell: Cell, setup: Setup, retry: bool = False) -> Setup:
         def other(release: str | None, python: str | None) -> Setup:
             spelt = self._environments.index.release(repro.subject, release).version if release else cell.release
-            series = msgspec.structs.replace(cell.series, python=python, with_=(), as_of="release")
+            installed = () if python and python != cell.series.python else cell.series.installed
+            series = msgspec.structs.replace(cell.series, python=python, with_=(), as_of="release", installed=installed)
             return self._resolved(repro, series.at(spelt), retry)
 
         prepare, measure = repro.header.prepare, repro.header.measure
@@ -178,21 +209,25 @@ class Setups:
             return self._environments.index.release(repro.subject, cell.release)
         return Release(cell.release, None, (self._unpublished.pin(cell.release).file,))
 
-    def _requirements(self, repro: Repro, cell: Cell) -> tuple[tuple[str, ...], tuple[Pin, ...]]:
-        """The cell decides the versions of the subject and of what `with` names, whatever the script asks for."""
-        local = [] if cell.is_published else [self._unpublished.pin(cell.release)]
-        varied = {repro.subject, *(Requirement(each).name for each in cell.series.with_)}
-        requirements = {f"{repro.subject}=={cell.release.partition('@')[0]}", *cell.series.with_}
-        for text in repro.dependencies:
-            if is_path(text):
-                path, extras = re.split(r"(?=\[[^/\\]*\]$|$)", text, maxsplit=1)
-                local.append(self._unpublished.dependency(Path(path)))
-                text = local[-1].name + extras
-            requirement = Requirement(text)
-            if requirement.name in varied:
-                requirement.specifier = type(requirement.specifier)()
-            requirements.add(str(requirement))
-        return tuple(sorted(requirements)), tuple(local)
+    def _installed_for(self, repro: Repro, cell: Cell) -> "Installed | None":
+        if not cell.series.installed:
+            return None
+        from harness.runs.installed import take_installed
+
+        asked = cell.series.installed, frozenset(chosen_by_cell(repro, cell))
+        with self._guard:
+            if asked not in self._installed:
+                self._installed[asked] = take_installed(*asked, self._environments.cache, self._unpublished.ignored)
+            return self._installed[asked]
+
+
+def is_host(platform: Platform) -> bool:
+    """Return whether the platform is this machine itself, with neither Wine nor an image."""
+    return not platform.fingerprint.keys() & {"via", "image"}
+
+
+def _requires_python(project: Path) -> str:
+    return str(lenient_range(pyproject(project).get("project", {}).get("requires-python", "")))
 
 
 def _admits(versions: str, minor: str) -> bool:

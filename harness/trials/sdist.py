@@ -1,12 +1,14 @@
 """Building a wheel from source. That runs a stranger's code, so it is a trial like any other."""
 
 import shutil
-import tarfile
 import tomllib
 import zipfile
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+
+from backports import tarfile  # that of Python 3.11.2, which Debian 12 has, cannot filter what it extracts
+from msgspec.structs import replace
 
 from harness.environments import era
 from harness.environments.environments import Environments
@@ -16,6 +18,7 @@ from harness.errors import HarnessError, Uninstallable
 from harness.failures.describe import describe
 from harness.platforms.base import Limits, Platform, Trial
 from harness.platforms.stage import INSIDE, read_untrusted
+from harness.trials.machine_fault import is_machines_fault
 from harness.trials.runner import Runner
 
 _LIMITS = Limits(timeout=1200)
@@ -32,8 +35,8 @@ def build_wheel(
     host: Platform,
     runner: Runner,
 ) -> Path:
-    """With the build tools of the sdist's own time, since today's often reject it; or of the Python's, if later."""
-    python = host.python(target.minor)
+    """Build an sdist with the tools of its own time, or of the Python's if later, since today's often reject it."""
+    python = replace(host.python(target.minor), programs=target.programs)
     cutoff = file.uploaded and max(file.uploaded, _FIRST_BACKEND, era.released(python.minor))
     system = _build_system(_extract(archive, file.filename, folder), file.filename)
     backend = (system["build-backend"], *system.get("backend-path", ()))
@@ -44,7 +47,7 @@ def build_wheel(
         with environments.build(lock, python, host) as environment:
             argv = ("build_wheel.py", step, *map(str, backend))
             seen = runner.run(Trial(environment, argv, script, limits=_LIMITS, folder=folder), host)
-        if seen.stopped or seen.signal or "No space left on device" in seen.output:
+        if seen.stopped or seen.signal or (seen.exit and is_machines_fault(seen.output, folder)):
             raise HarnessError(f"building {file.filename} did not finish: {describe(seen)}")
         if seen.exit:
             raise Uninstallable(f"{file.filename} does not build: {describe(seen)}\n{seen.output[-3000:]}")
@@ -71,7 +74,7 @@ def _extract(archive: Path, filename: str, folder: Path) -> Path:
         else:
             with tarfile.open(archive) as tar:
                 tar.extractall(unpacked, filter="data")
-    except (tarfile.TarError, shutil.ReadError, EOFError) as error:
+    except (tarfile.TarError, shutil.ReadError, zipfile.BadZipFile, EOFError) as error:
         raise Uninstallable(f"{filename} cannot be unpacked: {error}") from None
     top = list(unpacked.iterdir())
     return (top[0] if len(top) == 1 and top[0].is_dir() else unpacked).rename(folder / "source")
