@@ -1,7 +1,7 @@
 """`repro bisect`: where along one axis a bug comes and goes, and why."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from itertools import pairwise
 
@@ -16,8 +16,9 @@ from harness.errors import HarnessError, InputError
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import Change, current
 from harness.runs.driver import Answer, Driver
-from harness.runs.single import series_for
+from harness.runs.single import on_reported_python, series_for
 from harness.runs.summary import summarise
+from harness.runs.today import Today, try_today
 from harness.search.evidence import Evidence, Untested
 from harness.search.line import Window, seek, window
 from harness.search.repeats import Tally
@@ -46,6 +47,16 @@ class Bisection(Struct, frozen=True):
     changes: tuple[Explained, ...]
     elsewhere: tuple[str, ...]  # where the bug shows outside the window, by these runs or stored ones
     surprises: tuple[Answer, ...]
+    stored: Mapping[int, Outcome] = {}  # what the ledger had for cells of the axis, by position
+    today: Today | None = None
+    name: str = ""  # what the user types for the repro
+
+    @property
+    def untested_inside(self) -> tuple[str, ...]:
+        """The places within the window where the bug was not seen. It may be two windows with a gap there."""
+        inside = range(self.window.older.inside, self.window.newer.inside) if self.window else ()
+        known = {**self.stored, **{position: answer.result.outcome for position, answer in self.answers.items()}}
+        return tuple(self.axis.labels[p] for p in inside if known.get(p) not in (Outcome.REPRODUCED, Outcome.FLAKY))
 
     @property
     def exit_status(self) -> int:
@@ -69,23 +80,21 @@ def bisect(
     as_of: str | None = None,
     vary: str | None = None,
     repo: str | None = None,
+    installed: tuple[str, ...] = (),
 ) -> Bisection:
     """Search outward from where the bug is known for the regression and the fix. See `docs/bisect.md`."""
-    axis = axis_for(
-        driver.resources,
-        driver.setups,
-        repro,
-        series_for(driver.project.matrix, repro, python, platform, with_, as_of),
-        vary,
-        releases,
-        release,
-    )
+    if installed and vary in ("python", *installed):
+        raise InputError(f"--installed holds {vary}, so it does not go with --vary {vary}")
+    series = series_for(driver.project.matrix, repro, python, platform, with_, as_of, installed)
+    series = series if release else on_reported_python(repro, series)
+    axis = axis_for(driver.resources, driver.setups, repro, series, vary, releases, release)
     if repo and axis.name in ("python", "date"):
         raise InputError(f"--repo is a package's repository, so it does not go with --vary {axis.name}")
     with ExitStack() as stack:
         clone = Clone(repo, stack.enter_context(driver.resources.cache.scratch())) if repo else None
         cells = Cells(driver, repro, axis.cells, store_copies=axis.name != "date")
-        stored = {} if driver.options.fresh else _stored(driver, repro, axis)
+        outcomes = {} if driver.options.fresh else _stored_outcomes(driver, repro, axis)
+        stored = {position: each is Outcome.REPRODUCED for position, each in outcomes.items() if each.decided}
         found = cells.explorer.answer(
             lambda evidence: _search(axis, stored, evidence), lambda answer: answer.boundaries if answer else ()
         )
@@ -96,15 +105,19 @@ def bisect(
     # `reported` alone promises nothing of other dependencies, Pythons or days.
     expects = axis.name == repro.subject or repro.header.affected is not None
     surprises = summarise(driver.project, answers.values())[0].surprises if expects else ()
-    return Bisection(repro, axis, answers, found, tuple(changes), tuple(axis.labels[p] for p in outside), surprises)
+    tried = (try_today(driver, answer) for answer in answers.values() if axis.name == repro.subject)
+    elsewhere, today = tuple(axis.labels[p] for p in outside), next(filter(None, tried), None)
+    name = driver.project.name_of(repro)
+    return Bisection(repro, axis, answers, found, tuple(changes), elsewhere, surprises, outcomes, today, name)
 
 
-def _stored(driver: Driver, repro: Repro, axis: Axis) -> dict[int, bool]:
-    """What the ledger says. It may be from another lock or machine, so it only guides the search."""
+def _stored_outcomes(driver: Driver, repro: Repro, axis: Axis) -> dict[int, Outcome]:
+    """Return what the ledger says, by position. It may be from another lock or machine, so it only guides the search."""
     positions = {cell: position for position, cell in enumerate(axis.cells)}
     results = current(repro, driver.ledger.read(repro.id, tails=False))
-    decided = [each for each in results if each.cell in positions and each.outcome.decided and not each.here]
-    return dict(sorted((positions[each.cell], each.outcome is Outcome.REPRODUCED) for each in decided))
+    return dict(
+        sorted((positions[each.cell], each.outcome) for each in results if each.cell in positions and not each.here)
+    )
 
 
 def _search(axis: Axis, stored: dict[int, bool], evidence: Evidence[int]) -> Window | None:

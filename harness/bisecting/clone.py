@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from packaging.version import InvalidVersion, Version
 
 from harness.errors import InputError, nearest
 from harness.git import GitFailed, check_out_submodules, commit_of, git, variables
+from harness.lockfiles.project import project_name
 
 # What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
 _RELAY = "import sys; print('repro-step', flush=True); sys.exit(int(sys.stdin.readline() or 255))"
@@ -29,6 +30,8 @@ class Commit(Struct, frozen=True):
 
 
 class Clone:
+    """A repository cloned into an empty folder, so that the user's own is never touched."""
+
     def __init__(self, repository: str, folder: Path, *, lean: bool = True) -> None:
         """With `lean`, a remote repository's files are fetched only when they are read."""
         self.folder, self.repository = folder, repository
@@ -107,6 +110,20 @@ class Clone:
         self._git("clean", "--quiet", "-dffx")
         check_out_submodules(self.folder, self.repository)
 
+    def project_folder(self, package: str) -> Path:
+        """Return the checked-out folder of a package, since a repository of several has each in its own."""
+        for pattern in ("pyproject.toml", "*/pyproject.toml", "*/*/pyproject.toml"):
+            for path in self.folder.glob(pattern):
+                with suppress(InputError):
+                    if path.resolve().is_relative_to(self.folder.resolve()) and project_name(path.parent) == package:
+                        return path.parent
+        return self.folder
+
+    def oldest_first(self, commits: Collection[str]) -> list[str]:
+        return [
+            each for each in self._git("rev-list", "--topo-order", "--reverse", *commits).split() if each in commits
+        ]
+
     def merge_bases(self, old: str, new: str) -> list[str]:
         try:
             return self._git("merge-base", "--all", old, new).split()
@@ -116,7 +133,7 @@ class Clone:
             ) from None
 
     def bisect(self, old: str, new: str, changed: Callable[[str], bool | None]) -> list[str]:
-        """The commits among which is the first for which `changed` holds, newest first.
+        """Return the commits among which is the first for which `changed` holds, newest first.
 
         `changed` is false for `old` and true for `new`. There are several only where it gave None.
         """
@@ -148,7 +165,7 @@ class Clone:
 
 
 def _prefix(tag: str, release: Version) -> str | None:
-    """What comes before the version, if the tag is of that release."""
+    """Return what comes before the version, if the tag is of that release."""
     found = _TAG.fullmatch(tag)
     try:
         if not found or Version(found["version"].replace("_", ".")) != release:

@@ -1,8 +1,7 @@
 """From a change between two releases to the commit that made it."""
 
 import tarfile
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from io import BytesIO
@@ -22,7 +21,6 @@ from harness.environments.lock import Distribution, Pin
 from harness.errors import InputError, Uninstallable
 from harness.ledger.timeline import Change
 from harness.lockfiles.pins import Locked, by_name
-from harness.lockfiles.project import project_name
 from harness.search.moves import fits, swap
 
 
@@ -148,7 +146,8 @@ class _Tracer:
         self._clone.check_out(commit)
         path, version = self._folder / f"{commit}.tar", self._released(self._new).version
         with tarfile.open(path, "w") as tar:
-            tar.add(next(self._projects()), "source", filter=lambda each: None if "/.git/" in f"{each.name}/" else each)
+            folder = self._clone.project_folder(self._name)
+            tar.add(folder, "source", filter=lambda each: None if "/.git/" in f"{each.name}/" else each)
             # Builds that take their version from git fall back on this file.
             declared = f"Metadata-Version: 1.0\nName: {self._name}\nVersion: {version}\n".encode()
             member = tarfile.TarInfo("source/PKG-INFO")
@@ -159,16 +158,6 @@ class _Tracer:
         file = Distribution(f"{self._name}-{commit[:10]}.tar", version, path.as_uri(), uploaded=day, content=content)
         self._environments.store.metadata(file, self._crossings.catalog(self._sides[self._new].python).python)
         return file
-
-    def _projects(self) -> Iterator[Path]:
-        """A repository of several packages has each in a folder of its own."""
-        root = self._clone.folder
-        for pattern in ("pyproject.toml", "*/pyproject.toml", "*/*/pyproject.toml"):
-            for path in root.glob(pattern):
-                with suppress(InputError):
-                    if path.resolve().is_relative_to(root) and project_name(path.parent) == self._name:
-                        yield path.parent
-        yield root
 
     def _overlaid(self, commit: str, tag: str) -> Distribution:
         released, store = self._released(tag).file, self._environments.store

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -5,29 +6,45 @@ import click
 import msgspec
 
 from harness.cli import options
-from harness.cli.session import conclude, session
-from harness.planning.plan import Planned, plan_project
+from harness.cli.session import conclude, expect_option, installed_option, session
+from harness.planning.plan import Planned, Tree, plan_project
 from harness.planning.shard import Shard, parse_shard
 from harness.reports import json
 from harness.reports.terminal import plain
 from harness.runs.driver import Driver
+from harness.runs.gate import with_expectations
 from harness.runs.summary import Summary, summarise
 from harness.spec.cell import Series
 from harness.spec.matrix import Suite
 from harness.spec.project import Project
 from harness.spec.repro import load_repro
+from harness.spec.selection import selection
+from harness.trials.unpublished import is_folder
+
+
+def _selection_and_folder(text: str) -> tuple[str | None, str | None]:
+    """Split `--releases` into a selection and a working tree's folder, either of which may be absent."""
+    terms = [text] if os.path.isdir(text) else [term.strip() for term in text.split(",")]
+    folders, others = [term for term in terms if is_folder(term)], [term for term in terms if not is_folder(term)]
+    if len(folders) > 1:
+        raise ValueError("only one folder can be given")
+    return selection(",".join(others)) if any(others) or not folders else None, next(iter(folders), None)
 
 
 @click.command("matrix")
 @options.repros
 @click.option("--suite", metavar="NAME", help="A suite of matrix.yaml; other options override its choices.")
 @click.option(
-    "--releases", type=options.SELECTION, help='Such as ">=2,<3", "2.0,2.4", "minors", "latest" or "all,pre".'
+    "--releases",
+    type=options.Cleaned("SPEC|FOLDER", _selection_and_folder),
+    help='Such as ">=2,<3", "2.0,2.4", "minors", "latest" or "all,pre"; or a working tree, such as ".".',
 )
 @click.option("--python", type=options.PYTHON, multiple=True, help="The default is one of each release's time.")
 @click.option("--platform", metavar="NAME", multiple=True, help="The default is the host.")
 @options.with_
 @click.option("--as-of", type=options.AS_OF, multiple=True, help="The default is the day after each release.")
+@installed_option
+@expect_option
 @click.option("--shard", type=options.Cleaned("I/N", parse_shard), help="Run part I of N; `repro merge` joins them.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
 @click.option("--accept", is_flag=True, help="Rewrite each repro's `affected` from its results.")
@@ -37,11 +54,13 @@ from harness.spec.repro import load_repro
 def command(
     names: tuple[str, ...],
     suite: str | None,
-    releases: str | None,
+    releases: tuple[str | None, str | None] | None,
     python: tuple[str, ...],
     platform: tuple[str, ...],
     with_: tuple[str, ...],
     as_of: tuple[str, ...],
+    installed: tuple[str, ...],
+    expect: str | None,
     shard: Shard | None,
     scheduler: str | None,
     accept: bool,
@@ -55,10 +74,18 @@ def command(
     """
     if accept and (shard or dry_run):
         raise click.UsageError("--accept needs whole timelines, so it goes with neither --shard nor --dry-run")
-    overrides = Suite(releases=(releases,) if releases else (), python=python, platforms=platform, as_of=as_of)
+    selected, folder = releases or (None, None)
+    if accept and (folder or expect):
+        raise click.UsageError("--accept writes down what releases did, so it goes with neither a folder nor --expect")
+    if scheduler and (folder or installed):
+        raise click.UsageError("a folder and --installed are on this machine alone, so they do not go with --scheduler")
+    overrides = Suite(releases=(selected,) if selected else (), python=python, platforms=platform, as_of=as_of)
     with session(**driving) as driver:
-        project = driver.project
-        planned = plan_project(project, driver.resources.index, names, suite, overrides, with_)
+        project, tree = driver.project, None
+        if folder:
+            subject = driver.resources.unpublished.working_tree(folder).name
+            tree = Tree(subject, driver.resources.unpublished.release(subject, folder))
+        planned = plan_project(project, driver.resources.index, names, suite, overrides, with_, installed, tree)
         if shard:
             planned = driver.shard(planned, shard)
         if dry_run or not planned:  # there can be more shards than cells
@@ -70,12 +97,12 @@ def command(
             answers = run_on_cluster(driver, planned, scheduler)
         else:
             answers = driver.run(planned)
-    summaries = summarise(project, answers)
+        summaries = summarise(project, with_expectations(driver, answers, expect))
     return _accept(project, summaries, as_json) if accept else conclude(summaries, as_json)
 
 
 def _accept(project: Project, summaries: Sequence[Summary], as_json: bool) -> int:
-    """The results are shown against the new expectations."""
+    """Rewrite each repro's `affected`, and show the results against the new expectations."""
     from harness.authoring.accept import Refused, accept
 
     notes, answers, status = [], [], 0

@@ -1,24 +1,33 @@
+import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
 from harness.cli import options
-from harness.cli.session import conclude, session
+from harness.cli.session import conclude, expect_option, installed_option, session
 from harness.errors import HarnessError
 from harness.ledger.result import Outcome
 from harness.planning.plan import Planned
+from harness.reports.terminal import plain
+from harness.reports.today import today_fields, today_lines
 from harness.runs import single
+from harness.runs.gate import with_expectations
 from harness.runs.summary import summarise
+from harness.runs.today import try_today
 
 
 @click.command("run")
 @options.repro
-@click.option("--release", metavar="V", help="A version, a wheel's path or URL, or git+REPOSITORY@REF.")
+@click.option(
+    "--release", metavar="V", help="A version, a working tree's folder, a wheel's path or URL, or git+REPOSITORY@REF."
+)
 @options.python
 @options.platform
 @options.with_
 @options.as_of
+@installed_option
+@expect_option
 @click.option("--here", is_flag=True, help="Use this interpreter, and install nothing.")
 @click.option("--locked", is_flag=True, help="Replay the cell's stored lock exactly.")
 @click.option("--shell", is_flag=True, help="Open a shell in the cell's environment instead.")
@@ -32,6 +41,8 @@ def command(
     platform: str | None,
     with_: tuple[str, ...],
     as_of: str | None,
+    installed: tuple[str, ...],
+    expect: str | None,
     here: bool,
     locked: bool,
     shell: bool,
@@ -43,12 +54,12 @@ def command(
 
     It always executes, and adds to the ledger only what is new.
     """
-    if here and (release or python or with_ or as_of or locked or shell):
+    if here and (release or python or with_ or as_of or installed or locked or shell):
         raise click.UsageError("--here uses what is installed, so it goes with no option that chooses an environment")
     driving["fresh"] = True
     with session(**driving) as driver:
         repro = driver.project.repro(name)
-        series = single.series_for(driver.project.matrix, repro, python, platform, with_, as_of)
+        series = single.series_for(driver.project.matrix, repro, python, platform, with_, as_of, installed)
         if here:
             from harness.runs.here import answer_here
 
@@ -58,16 +69,18 @@ def command(
             elif driver.options.require_platform:
                 raise HarnessError(answer.result.detail)
         else:
-            cell = series.at(single.release_for(driver.resources, repro, release))
+            cell = single.cell_for(driver.resources, repro, series, release)
             if shell:
                 setup = single.stored_setup(driver, repro, cell) if locked else driver.setups.of(repro, cell)
-                click.echo(
-                    f"{repro.subject} {cell.release} on Python {setup.python.version}; try: python {repro.id}.py",
-                    err=True,
-                )
+                pointer = repro.header.pytest
+                hint = shlex.join(["python", *(("-m", "pytest", *pointer.tests) if pointer else [f"{repro.id}.py"])])
+                where = f"{repro.subject} {cell.release} on Python {setup.python.version}"
+                click.echo(plain(f"{where}; try: {hint}"), err=True)
                 return single.open_shell(driver.resources, repro, setup)
             answer = single.replay(driver, repro, cell) if locked else driver.run([Planned(repro, cell)])[0]
-    status = conclude(summarise(driver.project, [answer], strict=True), as_json)
+        today = None if here or locked or expect == "clean" else try_today(driver, answer)
+        summaries = summarise(driver.project, with_expectations(driver, [answer], expect), strict=True)
+    status = conclude(summaries, as_json, today_lines(today, summaries[0].name), today=today_fields(today))
     if skipped_file and answer.result.outcome is Outcome.SKIPPED:
         skipped_file.write_text(answer.result.detail, "utf-8")
         return 0

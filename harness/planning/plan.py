@@ -1,4 +1,4 @@
-"""Which cells a command means."""
+"""Works out which cells a command means."""
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -24,30 +24,54 @@ class Planned(msgspec.Struct, frozen=True):
     cell: Cell
 
 
+class Tree(msgspec.Struct, frozen=True):
+    """A working tree that is run in place of its package's releases, or beside those that are asked for."""
+
+    subject: str
+    release: str
+
+
 def plan_project(
-    project: Project, index: Index, names: Sequence[str], suite: str | None, overrides: Suite, with_: Sequence[str] = ()
+    project: Project,
+    index: Index,
+    names: Sequence[str],
+    suite: str | None,
+    overrides: Suite,
+    with_: Sequence[str] = (),
+    installed: Sequence[str] = (),
+    tree: Tree | None = None,
 ) -> list[Planned]:
-    """The cells that `repro matrix` means. An empty plan is bad input."""
-    repros = project.repros(names)
-    known = [*repros, *(project.repros() if suite and names else ())]
+    """Return the cells that `repro matrix` means. An empty plan is bad input."""
+    repros = _repros_of(tree.subject, project, names) if tree else project.repros(names)
+    known = [*repros, *(project.repros() if suite and (names or tree) else ())]
     parts = suite_parts(project.matrix, suite, overrides, (repro.id for repro in known))
-    planned = plan(repros, parts, project.matrix, index, with_)
+    if tree:
+        parts = [msgspec.structs.replace(part, releases=overrides.releases) for part in parts]
+    planned = plan(repros, parts, project.matrix, index, with_, installed, tree)
     if not planned:
         raise InputError("the plan is empty: no release of these repros' subjects fits what was asked for")
     return planned
 
 
 def plan(
-    repros: Sequence[Repro], parts: Iterable[Suite], matrix: Matrix, index: Index, with_: Sequence[str] = ()
+    repros: Sequence[Repro],
+    parts: Iterable[Suite],
+    matrix: Matrix,
+    index: Index,
+    with_: Sequence[str] = (),
+    installed: Sequence[str] = (),
+    tree: Tree | None = None,
 ) -> list[Planned]:
-    """The cells of each part of a suite. `with_` are requirements added to them all."""
+    """Return the cells of each part of a suite. `with_` and `installed` apply to them all."""
     cells: dict[Cell, Repro] = {}
     for part in parts:
         companions = [
             [f"{name}=={version}" for version in choose(name, terms, index)] for name, terms in part.with_.items()
         ]
         for repro in filter(lambda each: _belongs(each, part), repros):
-            header = repro.header
+            header, releases = repro.header, [tree.release] if tree else []
+            if part.releases or not tree:
+                releases = choose(repro.subject, part.releases, index, header.releases, header.reported) + releases
             for platform, python, as_of, *pins in product(
                 part.platforms or [default_platform(repro, matrix)],
                 part.python or ["auto"],
@@ -55,9 +79,14 @@ def plan(
                 *companions,
             ):
                 series = Series(
-                    repro.id, platform, None if python == "auto" else python, tuple(sorted({*pins, *with_})), as_of
+                    repro.id,
+                    platform,
+                    None if python == "auto" else python,
+                    tuple(sorted({*pins, *with_})),
+                    as_of,
+                    tuple(sorted(set(installed))),
                 )
-                for release in choose(repro.subject, part.releases, index, header.releases, header.reported):
+                for release in releases:
                     cells[series.at(release)] = repro
                 if len(cells) > MAX_CELLS:
                     raise InputError(f"the plan has more than the limit of {MAX_CELLS} cells; narrow it")
@@ -67,7 +96,7 @@ def plan(
 def choose(
     package: str, terms: Sequence[str], index: Index, within: str = "", reported: str | None = None
 ) -> list[str]:
-    """The releases that a selection means, spelt as on the index. See `spec.selection`."""
+    """Return the releases that a selection means, spelt as on the index. See `spec.selection`."""
     joined = ",".join(terms)
     chosen = selection.select(joined, index.published(package), within, reported)
     named = [index.release(package, each).version for each in selection.named(joined, reported)]
@@ -75,7 +104,7 @@ def choose(
 
 
 def suite_parts(matrix: Matrix, name: str | None, overrides: Suite, ids: Iterable[str]) -> list[Suite]:
-    """A named suite, or everything, with what the command line gives in place of the suite's own choices."""
+    """Return the parts of a suite, or one for everything, with the command line's choices in place of their own."""
     if name is None:
         parts = [overrides]
     elif name not in matrix.suites:
@@ -96,11 +125,21 @@ def suite_parts(matrix: Matrix, name: str | None, overrides: Suite, ids: Iterabl
 
 
 def default_platform(repro: Repro, matrix: Matrix) -> str:
-    """The host; but where it lacks what the repro needs, or the bug is expected only elsewhere, that place."""
+    """Return the host, unless it lacks what the repro needs or the bug is expected only on another platform."""
     affected = repro.header.affected or ()
     elsewhere = {entry.platform for entry in affected} if all(entry.platform for entry in affected) else set()
     able = [name for name in (HOST_OS, *matrix.platforms) if matrix.labels(name).issuperset(repro.header.needs)]
     return next((name for name in able if matrix.labels(name) & elsewhere), able[0] if able else HOST_OS)
+
+
+def _repros_of(subject: str, project: Project, names: Sequence[str]) -> list[Repro]:
+    """Return those named, else all of the subject's, the packaged ones included."""
+    repros = project.repros(names, bundled=True)
+    if other := next((each for each in repros if names and each.subject != subject), None):
+        raise InputError(f"the folder holds {subject}, but the subject of {other.id} is {other.subject}")
+    if own := [each for each in repros if each.subject == subject]:
+        return own
+    raise InputError(f"the folder holds {subject}, which is the subject of no repro; `repro new` drafts one")
 
 
 def _belongs(repro: Repro, part: Suite) -> bool:

@@ -1,4 +1,4 @@
-"""A bisection in words and as JSON. Only what was run is shown as run."""
+"""Puts a bisection into words and JSON. Only what was run is shown as run."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from harness.ledger.result import Result, tally
 from harness.reports import json
 from harness.reports.sentence import change_words, listed, minor
 from harness.reports.terminal import coloured, plain
+from harness.reports.today import today_fields, today_lines
 from harness.search.culprits import Culprit
 
 _COMMITS_SHOWN = 10
@@ -20,6 +21,7 @@ _COMMITS_SHOWN = 10
 def as_text(found: Bisection) -> str:
     lines = [click.style(plain(f"{found.repro.id}: {headline(found)}"), bold=True), "", *_table(found)]
     notes = [note for each in found.changes for note in _notes(found, each)] + list(_warnings(found))
+    notes += today_lines(found.today, found.name)
     return "\n".join([*lines, *([""] if notes else []), *(plain(f"  {note}") for note in notes)])
 
 
@@ -29,7 +31,14 @@ def as_json(found: Bisection) -> str:
         for position, answer in found.answers.items()
     ]
     changes = [_change_fields(found, each) for each in found.changes]
-    return json.dumps(vary=found.axis.name, cells=cells, changes=changes, elsewhere=found.elsewhere)
+    return json.dumps(
+        vary=found.axis.name,
+        cells=cells,
+        changes=changes,
+        elsewhere=found.elsewhere,
+        untested_inside=found.untested_inside,
+        today=today_fields(found.today),
+    )
 
 
 def headline(found: Bisection) -> str:
@@ -53,7 +62,7 @@ def headline(found: Bisection) -> str:
 
 
 def versions_words(culprit: Culprit, *, fixed: bool = False) -> str:
-    """The package at the release that made the change; for a fix, that is the one without the bug."""
+    """Name the package at the release that made the change; for a fix, that is the one without the bug."""
     old, new = (culprit.first_bad, culprit.last_good) if fixed else (culprit.last_good, culprit.first_bad)
     if not new:
         return f"removing {culprit.package}"
@@ -91,13 +100,13 @@ def _change(found: Bisection, each: Explained, name: str) -> str:
 
 
 def _table(found: Bisection) -> Iterator[str]:
-    """Cells share a row only if they are neighbours, or days with one lock."""
+    """Yield the table's lines. Cells share a row only if they are neighbours, or days with one lock."""
     axis, rows = found.axis, list[list[int]]()
     results = {position: answer.result for position, answer in found.answers.items()}
     for position, result in results.items():
         previous = rows[-1][-1] if rows else None
         if previous is not None and _row(results[previous]) == _row(result):
-            same_lock = axis.name == "date" and result.key == results[previous].key
+            same_lock = axis.name == "date" and result.identity == results[previous].identity
             if same_lock or not axis.between(previous, position):
                 rows[-1].append(position)
                 continue
@@ -111,9 +120,14 @@ def _table(found: Bisection) -> Iterator[str]:
         python, _, detail = _row(first := results[row[0]])
         outcome = coloured(first.outcome, outcomes if detail else 0)
         yield f"  {span:{width}}  {python:6}  {outcome}  {plain(detail)}".rstrip()
-    if untested := len(axis.labels) - len(results):
-        kind = {"date": "days", "python": "Pythons"}.get(axis.name, "releases")
-        yield click.style(f"  not tested: {untested} of the {len(axis.labels)} {kind} in range", dim=True)
+    if stored := len(found.stored.keys() - results.keys()):
+        yield click.style(f"  in the ledger too: {stored} more, which `repro report` shows", dim=True)
+    if untested := len(axis.labels) - len(results) - stored:
+        yield click.style(f"  not tested: {untested} of the {len(axis.labels)} {_plural(axis.name)} in range", dim=True)
+
+
+def _plural(varied: str) -> str:
+    return {"date": "days", "python": "Pythons"}.get(varied, "releases")
 
 
 def _row(result: Result) -> tuple[str, str, str]:
@@ -158,6 +172,11 @@ def _warnings(found: Bisection) -> Iterator[str]:
     axis, window = found.axis, found.window
     if window and window.older.outside is None and found.changes:
         yield f"No regression was found: it shows on {axis.labels[window.older.inside]}, and nothing older is clean"
+    if window and (inside := found.untested_inside):
+        first, last = axis.labels[window.older.inside], axis.labels[window.newer.inside]
+        advice = "; `repro matrix` tests every release" if axis.name == found.repro.subject else ""
+        yield f"Inside the window, between {first} and {last}, these are untested or undecided: {listed(inside)}"
+        yield f"  The bug may go and come back there, so this may be more than one window{advice}"
     if found.elsewhere:
         option = "--as-of" if axis.name == "date" else "--release" if axis.name == found.repro.subject else ""
         advice = f"; search it with {option} {found.elsewhere[-1]}" if option else ""

@@ -22,7 +22,7 @@ class Summary(msgspec.Struct, frozen=True):
 
 
 def summarise(project: Project, answers: Iterable[Answer], *, strict: bool = False) -> list[Summary]:
-    """With `strict`, as for `run`, failing in another way where the bug was expected is a surprise too."""
+    """Summarise each repro's answers. With `strict`, `other` where the bug was expected is a surprise too."""
     by_repro: dict[str, list[Answer]] = {}
     for answer in answers:
         by_repro.setdefault(answer.repro.id, []).append(answer)
@@ -30,7 +30,7 @@ def summarise(project: Project, answers: Iterable[Answer], *, strict: bool = Fal
 
 
 def from_ledger(project: Project, repro: Repro, *, tails: bool = True) -> Summary:
-    """Without the index, and without running anything."""
+    """Summarise a repro's stored results, without the index and without running anything."""
     stored = Ledger(project.results_dir, project.bundled_results).read(repro.id, tails=tails)
     return _summary(project, repro, [Answer(repro, result, stored=True) for result in current(repro, stored)], False)
 
@@ -39,12 +39,19 @@ def exit_status(summaries: Sequence[Summary]) -> int:
     outcomes = {answer.result.outcome for summary in summaries for answer in summary.answers}
     if any(summary.surprises for summary in summaries):
         return 1
-    return 3 if Outcome.ERROR in outcomes or not any(outcome.decided for outcome in outcomes) else 0
+    unshown = any(
+        answer.expected and answer.result.outcome is Outcome.UNINSTALLABLE
+        for each in summaries
+        for answer in each.answers
+    )
+    return 3 if unshown or Outcome.ERROR in outcomes or not any(outcome.decided for outcome in outcomes) else 0
 
 
 def _summary(project: Project, repro: Repro, answers: Sequence[Answer], strict: bool) -> Summary:
     def surprising(answer: Answer) -> bool:
         result, labels = answer.result, project.matrix.labels(answer.result.cell.series.platform)
+        if answer.expected:
+            return bool(result.python) and result.outcome is not answer.expected
         missed = strict and result.outcome is Outcome.OTHER and expected(repro, result, labels) is Outcome.REPRODUCED
         return missed or is_surprise(repro, result, labels)
 

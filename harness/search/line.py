@@ -10,6 +10,9 @@ from harness.search.evidence import Evidence, Untested, shows
 PATIENCE = 24
 """Undecided positions tried in one gap before those enclosed by undecided ones are left untested."""
 
+WINDOW_PATIENCE = 12
+"""The same for a bisection, where whole eras of releases often cannot run a script."""
+
 _SCATTERED = 4
 """Up to this many undecided positions in a gap are taken for accidents, not for a stretch."""
 
@@ -35,13 +38,15 @@ class Window(Struct, frozen=True):
 
 
 def seek(size: int, start: int | None, evidence: Evidence[int], limit: int | None) -> int | None:
-    """A position with the bug: `start`, else the ends, else the middle of the widest gap."""
+    """Return a position with the bug: `start`, else the ends, else the middle of the widest gap."""
     if start is not None and shows(evidence, start):
         return start
     if found := [position for position, shown in evidence.items() if shown]:
         aim = size if start is None else start
         return min(found, key=lambda position: abs(position - aim))
     gaps = _untested_stretches(range(size), evidence)
+    if sum(shown is None for shown in evidence.values()) > WINDOW_PATIENCE:
+        gaps = [gap for gap in gaps if False in (evidence.get(gap[0] - 1), evidence.get(gap[-1] + 1))]
     if not gaps or (limit is not None and len(evidence) >= limit):
         return None
     ends = [position for position in (size - 1, 0) if position not in evidence]
@@ -56,7 +61,7 @@ def window(size: int, anchor: int, evidence: Evidence[int]) -> Window:
     edges, wanted = list[Edge](), list[int]()
     for path in (range(anchor, size), range(anchor, -1, -1)):
         try:
-            edges.append(_edge(path, evidence, PATIENCE, gallop=True))
+            edges.append(_edge(path, evidence, WINDOW_PATIENCE, gallop=True))
         except Untested as untested:
             wanted += untested.probes
     if wanted:
@@ -68,7 +73,7 @@ def window(size: int, anchor: int, evidence: Evidence[int]) -> Window:
 
 
 def narrow(size: int, evidence: Evidence[int], patience: int = PATIENCE) -> tuple[int, int]:
-    """The closest clean and buggy positions, given a clean first position and a buggy last one."""
+    """Return the closest clean and buggy positions, given a clean first position and a buggy last one."""
     ends = {**evidence, 0: False, size - 1: True}
     edge = _edge(range(size - 1, -1, -1), ends, patience, gallop=False)
     assert edge.outside is not None

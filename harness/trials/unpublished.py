@@ -8,6 +8,7 @@ import tarfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from email.parser import BytesHeaderParser
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urldefrag, urlsplit
@@ -89,7 +90,7 @@ class Unpublished:
         """Return the pin of a wheel, an sdist or a project's folder. `programs` is a conda prefix for its build."""
         if not (path.suffix == ".whl" or path.is_file() or _is_project(path)):
             raise InputError(f"{path}: a dependency by path is a wheel, or a folder with pyproject.toml or setup.py")
-        return self._once(path, lambda: self._folder(path, programs) if path.is_dir() else self._file(str(path)))
+        return self._once(path, lambda: self.snapshot(path, programs) if path.is_dir() else self._file(str(path)))
 
     def by_url(self, requirement: Requirement) -> Pin:
         """Return the pin of a `name @ URL` requirement."""
@@ -104,20 +105,21 @@ class Unpublished:
             raise InputError(f"{url} is {pin.name}, not {requirement.name}")
         return pin
 
-    def _once(self, source: Path | str, take: Callable[[], Pin]) -> Pin:
-        with self._taking:
-            if source not in self._taken:
-                self._taken[source] = take()
-            return self._taken[source]
-
-    def _folder(self, path: Path, programs: str = "") -> Pin:
-        tree = SourceTree(path, self.ignored)
+    def snapshot(self, folder: Path, programs: str = "", day: datetime | None = None) -> Pin:
+        """Return the pin of a project's folder as it is now. With `day`, it is built with the tools of that day."""
+        tree = SourceTree(folder, self.ignored)
 
         def write(archive: Path) -> None:
             with self._cache.scratch() as scratch:
                 tree.write_archive(archive, scratch)
 
-        return self._built(tree.content(), f"{path.name}.tar", write, programs)
+        return self._built(tree.content(), f"{folder.name}.tar", write, programs, day)
+
+    def _once(self, source: Path | str, take: Callable[[], Pin]) -> Pin:
+        with self._taking:
+            if source not in self._taken:
+                self._taken[source] = take()
+            return self._taken[source]
 
     def _file(self, location: str) -> Pin:
         remote = bool(re.match(r"(https?|file)://", location))
@@ -162,7 +164,7 @@ class Unpublished:
                 folder = (clone / inner[0]).resolve()
                 if not (folder.is_relative_to(clone.resolve()) and _is_project(folder)):
                     raise InputError(f'{parts[1]} has no project in "{inner[0]}"')
-                return self._folder(folder)
+                return self.snapshot(folder)
 
             def write(archive: Path) -> None:
                 with tarfile.open(archive, "w") as tar:
@@ -170,14 +172,21 @@ class Unpublished:
 
             return self._built(commit[:20], "checkout.tar", write)
 
-    def _built(self, content: str, filename: str, write: Callable[[Path], object], programs: str = "") -> Pin:
+    def _built(
+        self,
+        content: str,
+        filename: str,
+        write: Callable[[Path], object],
+        programs: str = "",
+        day: datetime | None = None,
+    ) -> Pin:
         """Keep the source archive that `write` makes, and build it once to learn its name, version and Pythons."""
         store = self._environments.store
         python = msgspec.structs.replace(self._python(f"3.{sys.version_info.minor}"), programs=programs)
 
         def keep(folder: Path) -> None:
             write(folder / "source.tar")
-            file = Distribution(filename, "0", (folder / "source.tar").as_uri(), content=content)
+            file = Distribution(filename, "0", (folder / "source.tar").as_uri(), uploaded=day, content=content)
             with self._cache.using([store.name(file, python)]):
                 declared = next((store.unpacked(file, python) / "site").glob("*.dist-info/METADATA")).read_bytes()
             metadata = BytesHeaderParser().parsebytes(declared)
