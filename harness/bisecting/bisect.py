@@ -112,7 +112,7 @@ def bisect(
 
 
 def _stored_outcomes(driver: Driver, repro: Repro, axis: Axis) -> dict[int, Outcome]:
-    """Return what the ledger says, by position. It may be from another lock or machine, so it only guides the search."""
+    """Return what the ledger says, by position. It may be of another lock or machine, so it only guides the search."""
     positions = {cell: position for position, cell in enumerate(axis.cells)}
     results = current(repro, driver.ledger.read(repro.id, tails=False))
     return dict(

@@ -23,7 +23,7 @@ class Outcome(StrEnum):
 
     @property
     def decided(self) -> bool:
-        return self in (Outcome.REPRODUCED, Outcome.CLEAN)
+        return self in ("reproduced", "clean")  # a large report asks often, and looking up members is slow
 
     @property
     def storable(self) -> bool:
@@ -48,12 +48,12 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     peak_memory: int = 0
     script: str = ""  # `Repro.hash`
     key: str = ""  # `Setup.key`: of the script, the packages' versions, the Python and the platform
-    files: str = ""  # `Setup.files`: of the packages' contents; the first release did not record it
     split: str = ""  # `Split.id`, if a shard stored it
     cutoff: datetime | None = None
     relaxed: tuple[str, ...] = ()
     lock: str = ""  # name==version, separated by spaces
     tail: str = ""
+    files: str = ""  # `Setup.files`: of the packages' contents; the first release did not record it
 
     @property
     def versions(self) -> dict[str, str]:

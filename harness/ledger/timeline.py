@@ -1,4 +1,4 @@
-"""Results in release order, and the changes between them. Pure."""
+"""Puts results in release order, and finds the changes between them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -45,7 +45,7 @@ def release_order(release: str) -> tuple[Version, str]:
 
 
 def current(repro: Repro, stored: Iterable[Result]) -> list[Result]:
-    """For each cell, what its latest lock gave with the script as it is now."""
+    """Return, for each cell, what its latest lock gave with the script as it is now."""
     by_key: dict[tuple[str, str], list[Result]] = defaultdict(list)
     latest: dict[tuple[Cell, str], Result] = {}
     for result in stored:
@@ -61,19 +61,23 @@ def current(repro: Repro, stored: Iterable[Result]) -> list[Result]:
 
 
 def timelines(results: Iterable[Result], published: Sequence[str] = ()) -> list[Timeline]:
-    """Of one repro. `published` is its subject's releases, by which untested ones are known."""
+    """Return the timelines of one repro's results. `published` is its subject's releases, by which untested ones are known."""
     grouped: dict[tuple[Series, str], list[Result]] = defaultdict(list)
     for result in results:
         grouped[result.cell.series, result.via].append(result)
     finals = [release for release in published if not release_order(release)[0].is_prerelease]
-    found = [_timeline(series, via, members, finals) for (series, via), members in grouped.items()]
+    releases = {*finals, *(each.cell.release for members in grouped.values() for each in members)}
+    rank = {release: at for at, release in enumerate(sorted(releases, key=release_order))}
+    found = [_timeline(series, via, members, finals, rank) for (series, via), members in grouped.items()]
     return sorted(found, key=_series_order)
 
 
-def _timeline(series: Series, via: str, results: list[Result], published: Sequence[str]) -> Timeline:
-    results.sort(key=lambda each: release_order(each.cell.release))
+def _timeline(
+    series: Series, via: str, results: list[Result], published: Sequence[str], rank: dict[str, int]
+) -> Timeline:
+    results.sort(key=lambda each: rank[each.cell.release])
     tried = {each.cell.release for each in results if each.cell.is_published}
-    order = sorted({*tried, *published}, key=release_order)
+    order = sorted({*tried, *published}, key=rank.__getitem__)
     position = {release: at for at, release in enumerate(order)}
     decided = [each for each in results if each.outcome.decided and each.cell.is_published]
     changes = [
@@ -98,15 +102,21 @@ def _series_order(timeline: Timeline) -> tuple[object, ...]:
         series.as_of != "release",
         series.as_of,
         series.with_,
+        series.installed,
         series.platform,
         timeline.via,
         Version(series.python or "0"),
     )
 
 
+def depends_on_lock(repro: Repro) -> bool:
+    """Return whether what the header expects depends on the versions of other packages."""
+    return any(entry.with_ for entry in (*(repro.header.affected or ()), *repro.header.unknown))
+
+
 def expected(repro: Repro, result: Result, labels: frozenset[str]) -> Outcome | None:
-    """What the header says of this result's cell, if anything. `labels` are its platform's."""
-    needs_lock = any(entry.with_ for entry in repro.header.affected or ())
+    """Return what the header says of this result's cell, if anything. `labels` are its platform's."""
+    needs_lock = depends_on_lock(repro)
     if not result.python or (needs_lock and not result.lock):
         return None
     bug = repro.expects(result.cell.release, result.python, labels, result.versions if needs_lock else {})

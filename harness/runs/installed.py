@@ -45,7 +45,7 @@ def take_installed(
 ) -> Installed:
     """Return these packages and all that they need, except those whose versions the cell chooses."""
     python, path = _active_python()
-    found = {
+    found: dict[str, metadata.Distribution] = {
         canonicalize_name(each.name): each for each in reversed(list(metadata.distributions(path=path))) if each.name
     }
     for name in names:

@@ -7,7 +7,7 @@ import msgspec
 from harness.ledger.releases import known_releases
 from harness.ledger.result import Outcome
 from harness.ledger.store import Ledger
-from harness.ledger.timeline import Timeline, current, expected, is_surprise, timelines
+from harness.ledger.timeline import Timeline, current, depends_on_lock, expected, timelines
 from harness.runs.driver import Answer
 from harness.spec.project import Project
 from harness.spec.repro import Repro
@@ -48,12 +48,19 @@ def exit_status(summaries: Sequence[Summary]) -> int:
 
 
 def _summary(project: Project, repro: Repro, answers: Sequence[Answer], strict: bool) -> Summary:
+    by_lock = depends_on_lock(repro)
+    known: dict[tuple[str, str, str, str], Outcome | None] = {}  # a large ledger has few distinct cases
+
     def surprising(answer: Answer) -> bool:
-        result, labels = answer.result, project.matrix.labels(answer.result.cell.series.platform)
+        result, outcome = answer.result, answer.result.outcome
         if answer.expected:
-            return bool(result.python) and result.outcome is not answer.expected
-        missed = strict and result.outcome is Outcome.OTHER and expected(repro, result, labels) is Outcome.REPRODUCED
-        return missed or is_surprise(repro, result, labels)
+            return bool(result.python) and outcome is not answer.expected
+        case = result.cell.release, result.python, result.cell.series.platform, result.lock if by_lock else ""
+        if case not in known:
+            known[case] = expected(repro, result, project.matrix.labels(case[2]))
+        if known[case] in (None, outcome):
+            return False
+        return outcome.decided or (strict and outcome is Outcome.OTHER and known[case] is Outcome.REPRODUCED)
 
     published = known_releases(repro.subject, project.results_dir, project.bundled_results)
     found = timelines((answer.result for answer in answers), published)

@@ -34,6 +34,7 @@ class Resources:
         self.index = self.environments.index
         own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)
         self.unpublished = Unpublished(self.environments, self.platforms.pythons.get, own)
+        self.environments.by_url = self.unpublished.by_url
 
     def __enter__(self) -> Self:
         return self

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from backports import tarfile  # that of Python 3.11.2, which Debian 12 has, cannot filter what it extracts
+from backports import tarfile  # type: ignore[import-untyped]  # Python 3.11.2's own cannot filter what it extracts
 from msgspec.structs import replace
 
 from harness.environments import era

@@ -120,3 +120,13 @@ def test_an_index_that_fails_is_no_answer(project, index):
     project.empty_cache()
     project.add()
     assert "fixed" not in project.repro("bisect", "bug", status=3).out
+
+
+def test_a_window_says_what_inside_it_was_not_tested(project, index):
+    index.history("tiny", "cBBBcBBBc")
+    project.add(header='reported = "1.1"')
+    project.repro("matrix", "bug", "--releases", "1.2,1.7")
+    found = project.repro("bisect", "bug", "-j", "1", "--json").json
+    assert [each["after"] for each in found["changes"]] == ["1.1", "1.8"]
+    assert "1.4" in found["untested_inside"] and not {"1.2", "1.7"} & set(found["untested_inside"])
+    assert "more than one window" in project.repro("bisect", "bug", "-j", "1").out

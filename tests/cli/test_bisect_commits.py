@@ -110,3 +110,35 @@ def test_a_release_whose_files_no_commit_has_is_found_otherwise(project, index, 
     subjects, change = traced(project)
     assert subjects == ["month 3"]
     assert [each["found_by"] for each in change["release_commits"]] == [found_by] * 2
+
+
+def between(project, refs, status=0):
+    return project.repro("bisect", "bug", "--repo", "../repo", "--commits", refs, "--json", status=status).json
+
+
+def test_any_two_refs_are_bisected_though_nothing_was_released(project, commit, tmp_path):
+    commit("first", GOOD, "start")
+    commit("harmless", GOOD)
+    commit("guilty", BUG)
+    commit("later", BUG)
+    project.git("checkout", "-b", "fix", cwd=tmp_path / "repo")
+    commit("broken", BROKEN)
+    commit("mended", GOOD)
+    [change] = between(project, "start..main")["changes"]
+    assert (change["kind"], [each["subject"] for each in change["commits"]]) == ("regressed", ["guilty"])
+    [change] = between(project, "fix..main")["changes"]
+    assert (change["kind"], [each["subject"] for each in change["commits"]]) == ("fixed", ["mended", "broken"])
+    assert "between were not tested" in between(project, "start..fix", status=3)["problem"]
+    assert not project.ledger()
+    assert (
+        'mean "main"' in project.repro("bisect", "bug", "--repo", "../repo", "--commits", "start..mian", status=2).err
+    )
+
+
+def test_commits_of_a_compiled_library_run_over_one_wheel(project, index, commit):
+    compiled(index, (GOOD, ""))
+    commit("first", GOOD, "v1.0")
+    commit("guilty", BUG)
+    commit("last", BUG)
+    [change] = between(project, "v1.0..")["changes"]
+    assert (change["commits"][0]["subject"], change["commits_over"]) == ("guilty", "1.0")

@@ -162,3 +162,11 @@ def test_confirming_a_boundary_uncovers_flakiness_that_nobody_declared():
 def test_a_rough_rate_needs_more_clean_runs_than_a_well_measured_one():
     assert clean_runs_needed(Tally(500, 500)) == 7
     assert clean_runs_needed(Tally(5, 5)) > 7
+
+
+def test_a_search_gives_up_where_nothing_can_be_decided():
+    found, evidence = bisect([None] * 60 + [True, True, False, False], 61)
+    assert edges(found) == [(60, None), (61, 62)]
+    assert len(evidence) < 20
+    found, evidence = probe_all(lambda evidence: seek(200, None, evidence, None), [None] * 200)
+    assert found is None and len(evidence) < 20

@@ -1,0 +1,79 @@
+"""A cell has what was asked for, and what old code takes for granted."""
+
+import pytest
+
+from tests.support import packages
+
+GOOD, BUG = "def work():\n    return 42\n", "def work():\n    raise TypeError('the bug')\n"
+OPTIONAL = "try:\n    from plugin import work\nexcept ImportError:\n    work = lambda: 42\n"
+
+
+def served(index, name, content):
+    index.files[name] = content
+    return index.url.replace("/simple", f"/files/{name}")
+
+
+def test_a_wheel_by_url_is_installed_and_its_password_is_not_stored(project, index):
+    index.add("tiny", "1.0", OPTIONAL)
+    url = served(index, *packages.wheel("plugin", "1.0", BUG)).replace("://", "://me:secret@")
+    project.add()
+    ran = project.repro("run", "bug", "--with", f"plugin @ {url}", "--json")
+    assert ran.cell["outcome"] == "reproduced"
+    assert "secret" not in ran.out + ran.err + str(project.ledger())
+
+
+def test_an_sdist_by_url_in_the_header_is_installed_unless_its_marker_is_false(project, index):
+    index.add("tiny", "1.0", OPTIONAL)
+    url = served(index, *packages.sdist("plugin", "1.0", code=BUG))
+    project.add(dependencies=[f"plugin @ {url}", f"gone @ {url}.whl ; python_version < '3'"])
+    assert project.repro("run", "bug", "--json").cell["outcome"] == "reproduced"
+    project.add(dependencies=[f"other @ {url}"])
+    assert "is plugin, not other" in project.repro("run", "bug", status=2).err
+
+
+def test_a_git_url_in_a_dependencys_metadata_is_installed(project, index, tmp_path):
+    source = packages.source_tree(tmp_path / "repo/inner", "plugin", "1.0", BUG).parent
+    for command in ("init", "add .", "commit -m first"):
+        project.git(*command.split(), cwd=source)
+    index.add("tiny", "1.0", OPTIONAL, requires=[f"plugin @ git+{source.as_uri()}@main#subdirectory=inner"])
+    project.add()
+    assert project.repro("run", "bug", "--json").cell["outcome"] == "reproduced"
+
+
+def test_a_project_beside_the_script_is_a_dependency_but_never_stands_in_for_the_subject(project, index):
+    index.add("tiny", "1.0", OPTIONAL)
+    packages.source_tree(project.root / "repros/plugin", "plugin", "1.0", BUG)
+    packages.source_tree(project.root / "repros/copy", "tiny", "1.0", GOOD)
+    project.add(dependencies=["./plugin", "./copy"])
+    assert project.repro("run", "bug", "--json").cell["outcome"] == "reproduced"
+
+
+def test_code_that_takes_setuptools_for_granted_gets_it_and_the_result_is_reused(project, index):
+    index.add("setuptools", "60.0", files={"pkg_resources.py": ""}, date="2023-01-01")
+    index.add("tiny", "1.0", f"import pkg_resources\n{BUG}")
+    index.add("tiny", "1.1", GOOD)
+    project.add()
+    for stored in (False, True):
+        old, new = project.repro("matrix", "bug", "--json").json["cells"]
+        assert (old["outcome"], old["stored"], old["lock"]["setuptools"]) == ("reproduced", stored, "60.0")
+        assert "setuptools was added" in old["relaxed"][0] and "setuptools" not in new["lock"]
+    assert len(project.ledger()) == 2
+
+
+@pytest.mark.parametrize(("command", "status"), [("run", 1), ("bisect", 1)])
+def test_a_reported_release_that_is_clean_is_tried_with_todays_dependencies(project, index, command, status):
+    index.add("dep", "1.0", GOOD, date="2023-01-01")
+    index.add("dep", "2.0", BUG, date="2025-01-01")
+    index.add("tiny", "1.0", "from dep import work", requires=["dep"])
+    project.add(header='reported = "1.0"')
+    ran = project.repro(command, "bug", "--json", status=status)
+    assert (ran.cell["outcome"], ran.json["today"]["outcome"]) == ("clean", "reproduced")
+    assert "dep 2.0" in project.repro(command, "bug", status=status).out
+    assert len(project.ledger()) == 1
+
+
+def test_a_build_that_ran_out_of_disk_is_not_stored_as_uninstallable(project, index):
+    index.add("tiny", "1.0", build="raise OSError(122, 'Disk quota exceeded')")
+    project.add()
+    assert project.repro("run", "bug", "--json", status=3).cell["outcome"] == "error"
+    assert not project.ledger()
