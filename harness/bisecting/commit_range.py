@@ -19,6 +19,7 @@ from harness.search.explore import Explorer
 from harness.search.repeats import Tally
 from harness.spec.cell import Series
 from harness.spec.repro import Repro
+from harness.trials.resources import Resources
 
 
 class CommitBisection(Struct, frozen=True):
@@ -57,6 +58,12 @@ def bisect_commits(driver: Driver, repro: Repro, series: Series, repository: str
             if None not in (search.shows(old), search.shows(new)):
                 break
         return search.between(old, new)
+
+
+def ends_as_releases(resources: Resources, repository: str, refs: str) -> list[str | None]:
+    """Return the ends of `refs` as `--release` takes them, the newer first."""
+    with resources.cache.scratch() as folder:
+        return [f"git+{repository}@{commit}" for commit in reversed(Clone(repository, folder).range(refs))]
 
 
 class _CommitSearch:

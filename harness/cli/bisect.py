@@ -3,8 +3,9 @@ from typing import Any
 import click
 
 from harness.bisecting.bisect import bisect
-from harness.bisecting.commit_range import bisect_commits
+from harness.bisecting.commit_range import bisect_commits, ends_as_releases
 from harness.cli import options
+from harness.cli.named_tests import adopt_tests
 from harness.cli.session import installed_option, session
 from harness.reports import bisect as report
 from harness.reports import bisect_commits as commits_report
@@ -27,6 +28,8 @@ from harness.spec import values
 @options.platform
 @options.with_
 @options.as_of
+@options.subject
+@options.reported
 @installed_option
 @options.driving
 @options.json
@@ -41,36 +44,52 @@ def command(
     platform: str | None,
     with_: tuple[str, ...],
     as_of: str | None,
+    subject: str | None,
+    reported: str | None,
     installed: tuple[str, ...],
     as_json: bool,
     **driving: Any,
 ) -> int:
     """Find the releases that brought and fixed a bug, and what in them did it.
 
-    The search goes outward from the reported release, steps around those that cannot tell, and reuses stored results.
+    REPRO is an id, a path or PATH::TEST. The search goes outward from the reported release, steps around those that
+    cannot tell, and reuses stored results.
     """
-    if commits:
-        if releases or release or vary or not repo:
-            raise click.UsageError("--commits needs --repo, and goes with none of --releases, --release and --vary")
-        with session(**driving) as driver:
-            repro = driver.project.repro(name)
+    if commits and (releases or release or vary or not repo):
+        raise click.UsageError("--commits needs --repo, and goes with none of --releases, --release and --vary")
+    with session(**driving) as driver:
+        ends = ends_as_releases(driver.resources, repo, commits) if commits and repo and "::" in name else [release]
+        adopt_tests(
+            driver,
+            [name],
+            subject,
+            reported,
+            pythons=[python],
+            platforms=[platform],
+            with_=with_,
+            as_of=[as_of],
+            installed=installed,
+            also=ends,
+        )
+        repro = driver.project.repro(name)
+        if commits and repo:
             series = series_for(driver.project.matrix, repro, python, platform, with_, as_of, installed)
             traced = bisect_commits(driver, repro, series, repo, commits)
-        click.echo(commits_report.as_json(traced) if as_json else commits_report.as_text(traced))
-        return traced.exit_status
-    with session(**driving) as driver:
-        found = bisect(
-            driver,
-            driver.project.repro(name),
-            releases=releases,
-            release=release,
-            python=python,
-            platform=platform,
-            with_=with_,
-            as_of=as_of,
-            vary=vary,
-            repo=repo,
-            installed=installed,
-        )
-    click.echo(report.as_json(found) if as_json else report.as_text(found))
-    return found.exit_status
+            text, status = (commits_report.as_json if as_json else commits_report.as_text)(traced), traced.exit_status
+        else:
+            found = bisect(
+                driver,
+                repro,
+                releases=releases,
+                release=release,
+                python=python,
+                platform=platform,
+                with_=with_,
+                as_of=as_of,
+                vary=vary,
+                repo=repo,
+                installed=installed,
+            )
+            text, status = (report.as_json if as_json else report.as_text)(found), found.exit_status
+    click.echo(text)
+    return status

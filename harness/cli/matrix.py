@@ -6,6 +6,7 @@ import click
 import msgspec
 
 from harness.cli import options
+from harness.cli.named_tests import adopt_tests
 from harness.cli.session import conclude, expect_option, installed_option, session
 from harness.planning.plan import Planned, Tree, plan_project
 from harness.planning.shard import Shard, parse_shard
@@ -43,6 +44,8 @@ def _selection_and_folder(text: str) -> tuple[str | None, str | None]:
 @click.option("--platform", metavar="NAME", multiple=True, help="The default is the host.")
 @options.with_
 @click.option("--as-of", type=options.AS_OF, multiple=True, help="The default is the day after each release.")
+@options.subject
+@options.reported
 @installed_option
 @expect_option
 @click.option("--shard", type=options.Cleaned("I/N", parse_shard), help="Run part I of N; `repro merge` joins them.")
@@ -59,6 +62,8 @@ def command(
     platform: tuple[str, ...],
     with_: tuple[str, ...],
     as_of: tuple[str, ...],
+    subject: str | None,
+    reported: str | None,
     installed: tuple[str, ...],
     expect: str | None,
     shard: Shard | None,
@@ -70,21 +75,36 @@ def command(
 ) -> int:
     """Run repros (by default all) across releases, Pythons and platforms, and say what changed where.
 
-    Stored results are reused.
+    A repro is an id, a path or PATH::TEST. Stored results are reused.
     """
     if accept and (shard or dry_run):
         raise click.UsageError("--accept needs whole timelines, so it goes with neither --shard nor --dry-run")
     selected, folder = releases or (None, None)
     if accept and (folder or expect):
         raise click.UsageError("--accept writes down what releases did, so it goes with neither a folder nor --expect")
+    if accept and any("::" in name for name in names):
+        raise click.UsageError("--accept needs a repro's file; `repro new ID --test PATH::TEST` makes one of a test")
     if scheduler and (folder or installed):
         raise click.UsageError("a folder and --installed are on this machine alone, so they do not go with --scheduler")
     overrides = Suite(releases=(selected,) if selected else (), python=python, platforms=platform, as_of=as_of)
     with session(**driving) as driver:
+        adopt_tests(
+            driver,
+            names,
+            subject,
+            reported,
+            pythons=python,
+            platforms=platform,
+            with_=with_,
+            as_of=as_of,
+            installed=installed,
+            also=[folder],
+            learning=not dry_run,
+        )
         project, tree = driver.project, None
         if folder:
-            subject = driver.resources.unpublished.working_tree(folder).name
-            tree = Tree(subject, driver.resources.unpublished.release(subject, folder))
+            package = driver.resources.unpublished.working_tree(folder).name
+            tree = Tree(package, driver.resources.unpublished.release(package, folder))
         planned = plan_project(project, driver.resources.index, names, suite, overrides, with_, installed, tree)
         if shard:
             planned = driver.shard(planned, shard)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from harness.cli import options
+from harness.cli.named_tests import adopt_tests
 from harness.cli.session import conclude, expect_option, installed_option, session
 from harness.errors import HarnessError
 from harness.ledger.result import Outcome
@@ -26,6 +27,8 @@ from harness.runs.today import try_today
 @options.platform
 @options.with_
 @options.as_of
+@options.subject
+@options.reported
 @installed_option
 @expect_option
 @click.option("--here", is_flag=True, help="Use this interpreter, and install nothing.")
@@ -41,6 +44,8 @@ def command(
     platform: str | None,
     with_: tuple[str, ...],
     as_of: str | None,
+    subject: str | None,
+    reported: str | None,
     installed: tuple[str, ...],
     expect: str | None,
     here: bool,
@@ -50,7 +55,7 @@ def command(
     as_json: bool,
     **driving: Any,
 ) -> int:
-    """Run a repro, by id or path, on one release: the reported one, or else the newest.
+    """Run a repro (an id, a path or PATH::TEST) on one release: the reported one, or else the newest.
 
     It always executes, and adds to the ledger only what is new.
     """
@@ -58,6 +63,19 @@ def command(
         raise click.UsageError("--here uses what is installed, so it goes with no option that chooses an environment")
     driving["fresh"] = True
     with session(**driving) as driver:
+        adopt_tests(
+            driver,
+            [name],
+            subject,
+            reported,
+            pythons=[python],
+            platforms=[platform],
+            with_=with_,
+            as_of=[as_of],
+            installed=installed,
+            only=release or reported or "latest",
+            learning=not shell,
+        )
         repro = driver.project.repro(name)
         series = single.series_for(driver.project.matrix, repro, python, platform, with_, as_of, installed)
         if here:

@@ -61,7 +61,7 @@ def current(repro: Repro, stored: Iterable[Result]) -> list[Result]:
 
 
 def timelines(results: Iterable[Result], published: Sequence[str] = ()) -> list[Timeline]:
-    """Return the timelines of one repro's results. `published` is its subject's releases, by which untested ones are known."""
+    """Return the timelines of one repro's results. `published` are its subject's releases, tested or not."""
     grouped: dict[tuple[Series, str], list[Result]] = defaultdict(list)
     for result in results:
         grouped[result.cell.series, result.via].append(result)

@@ -12,7 +12,7 @@ from harness.files import digest
 from harness.ledger.result import FORMAT, Outcome, Result
 from harness.platforms.base import Observation
 from harness.runs.examine import Finding
-from harness.runs.setup import Setup
+from harness.runs.setup import InstallFailed, Setup
 from harness.spec.cell import Cell
 from harness.spec.repro import Repro
 
@@ -22,6 +22,9 @@ _TAIL_LINES, _TAIL_CHARACTERS, _CLEAN_TAIL = 40, 3000, 300
 def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
     verdict, isolated = finding.verdict, setup.platform.isolated
     limit = _CLEAN_TAIL if verdict.outcome is Outcome.CLEAN else _TAIL_CHARACTERS
+    fingerprint = dict(setup.platform.fingerprint)
+    if setup.python.target.os == "macos":  # on Apple silicon, an old Python is an Intel one
+        fingerprint["arch"] = setup.python.target.arch
     upstream_tests = repro.header.pytest and repro.header.pytest.commit
     tail = _tail(_failed_frames(finding.seen) if upstream_tests else log_text(finding.seen), limit)
     return Result(
@@ -35,7 +38,7 @@ def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
         value=verdict.value,
         baseline=finding.baseline,
         python=setup.python.version,
-        fingerprint=dict(setup.platform.fingerprint),
+        fingerprint=fingerprint,
         isolated=isolated,
         seconds=round(finding.seconds, 2),
         peak_memory=finding.peak_memory,
@@ -51,10 +54,10 @@ def record(repro: Repro, cell: Cell, setup: Setup, finding: Finding) -> Result:
 
 def record_failure(repro: Repro, cell: Cell, error: HarnessError | OSError, fingerprint: dict[str, str]) -> Result:
     """Build the result of a cell that failed before its script started."""
-    kinds: dict[type, Outcome] = {Uninstallable: Outcome.UNINSTALLABLE, Unavailable: Outcome.SKIPPED}
-    outcome = kinds.get(type(error), Outcome.ERROR)
+    kinds = {InstallFailed: Outcome.REPRODUCED, Uninstallable: Outcome.UNINSTALLABLE, Unavailable: Outcome.SKIPPED}
+    outcome = next((each for kind, each in kinds.items() if isinstance(error, kind)), Outcome.ERROR)
     detail, _, tail = (anonymous(str(error)) if outcome.storable else redact(str(error))).partition("\n")
-    return Result(
+    result = Result(
         FORMAT,
         public_cell(cell),
         outcome,
@@ -65,6 +68,10 @@ def record_failure(repro: Repro, cell: Cell, error: HarnessError | OSError, fing
         key=digest(repro.hash, cell, fingerprint),
         tail=_tail(tail, _TAIL_CHARACTERS),
     )
+    if isinstance(error, InstallFailed):
+        verdict = error.verdict
+        return replace(result, detail=anonymous(verdict.detail), symptom=verdict.symptom, python=error.python.version)
+    return result
 
 
 def public_cell(cell: Cell) -> Cell:

@@ -1,7 +1,7 @@
 """Works out the platform, Python and lock of a cell."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from harness.environments.index import NO_DATES, Release
 from harness.environments.lock import Distribution, Lock, Request
 from harness.environments.metadata import lenient_range
 from harness.environments.offer import best_file
-from harness.environments.target import Interpreter, Target, host_target
+from harness.environments.target import Interpreter, Target, host_target, target_of_python
 from harness.errors import HarnessError, Unavailable, Uninstallable
 from harness.files import digest
 from harness.lockfiles.markers import markers
@@ -24,8 +24,10 @@ from harness.lockfiles.project import pyproject
 from harness.platforms.base import Platform
 from harness.platforms.clock import cores
 from harness.platforms.registry import Platforms
+from harness.runs.judge import Verdict, judge_install
 from harness.runs.requirements import chosen_by_cell, requirements_of
 from harness.spec.cell import Cell
+from harness.spec.header import Symptom
 from harness.spec.matrix import Matrix, Package
 from harness.spec.repro import Repro
 from harness.spec.values import in_range, is_path
@@ -78,6 +80,14 @@ class Setup(msgspec.Struct, frozen=True):
         return [pin.file for setup in (self, self.prepare, self.baseline) if setup for pin in setup.lock.pins]
 
 
+class InstallFailed(Uninstallable):
+    """The cell's packages failed to install in the way that is the repro's symptom."""
+
+    def __init__(self, verdict: Verdict, python: Interpreter, output: str) -> None:
+        super().__init__(output)
+        self.verdict, self.python = verdict, python
+
+
 class Setups:
     """Works out each cell's setup. Its methods may be called from several threads."""
 
@@ -96,7 +106,7 @@ class Setups:
             raise Unavailable(f"it needs {', '.join(sorted(missing))}, which the platform {name} does not have")
         if repro.header.cpus > cores():
             raise Unavailable(f"it needs {repro.header.cpus} CPUs, and this machine has {cores()}")
-        platform, names, specs = self._platforms.get(name), cell.series.installed if cell else (), ()
+        platform, names, specs = self._platforms.get(name), cell.series.installed if cell else (), repro.header.conda
         if not names and not specs:
             return platform
         if not is_host(platform):
@@ -109,7 +119,7 @@ class Setups:
 
     def of(self, repro: Repro, cell: Cell, *, retry: bool = False) -> Setup:
         """Return the cell's setup, or raise Unavailable or Uninstallable. `retry` ignores what was remembered."""
-        return self._completed(repro, cell, self._resolved(repro, cell, retry), retry)
+        return self._completed(repro, cell, self._resolved(repro, cell, retry, repro.header.symptom), retry)
 
     def locked(self, repro: Repro, cell: Cell, python: str, versions: Mapping[str, str]) -> Setup:
         """Return the cell's setup with exactly these packages in place of its own."""
@@ -161,11 +171,13 @@ class Setups:
         system = self._platforms.spec(cell.series.platform).os
         target = host_target() if system == host_target().os else Target(system, host_target().arch, "glibc 2.39")
         release = self._release(repro, cell)
-        files = {minor: best_file(release, Interpreter(f"{minor}.99", "", "", target)) for minor in allowed}
+        pythons = {minor: Interpreter(f"{minor}.99", "", "", target_of_python(minor, target)) for minor in allowed}
+        files = {minor: best_file(release, python) for minor, python in pythons.items()}
         wheels = [minor for minor, file in files.items() if file and file.is_wheel]
         return wheels or [minor for minor, file in files.items() if file]
 
-    def _resolved(self, repro: Repro, cell: Cell, retry: bool) -> Setup:
+    def _resolved(self, repro: Repro, cell: Cell, retry: bool, symptoms: Sequence[Symptom] = ()) -> Setup:
+        """Return the setup on the first Python that the cell's packages install on."""
         platform = self.platform(repro, cell.series.platform, cell)
         failures: list[tuple[str, Uninstallable | Unavailable]] = []
         for minor in self.pythons(repro, cell)[:_PYTHONS_TRIED]:
@@ -177,7 +189,9 @@ class Setups:
                 for pin in request.local:
                     if not best_file(Release("", None, (pin.file,)), python):
                         raise Uninstallable(f"{pin.name}, given by path or URL, does not fit Python {minor} here")
-                lock = self._environments.resolve(request, retry=retry)
+                lock = self._lock(request, symptoms, retry)
+            except InstallFailed:
+                raise
             except (Uninstallable, Unavailable) as error:
                 failures.append((minor, error))
                 continue
@@ -190,7 +204,22 @@ class Setups:
             f"{repro.subject} {cell.release} has no file for this platform and a Python that the script allows"
         )
 
+    def _lock(self, request: Request, symptoms: Sequence[Symptom], retry: bool) -> Lock:
+        """Resolve a request. A failure that is a symptom is raised, even where the resolver found a way around it."""
+        try:
+            lock = self._environments.resolve(request, retry=retry)
+        except Uninstallable as error:
+            if verdict := judge_install(symptoms, str(error)):
+                raise InstallFailed(verdict, request.python, str(error)) from None
+            raise
+        for note in lock.relaxed:
+            if " does not build: " in note and (verdict := judge_install(symptoms, note)):
+                raise InstallFailed(verdict, request.python, note)
+        return lock
+
     def _completed(self, repro: Repro, cell: Cell, setup: Setup, retry: bool = False) -> Setup:
+        """Add the setups of the repro's preparation and baseline."""
+
         def other(release: str | None, python: str | None) -> Setup:
             spelt = self._environments.index.release(repro.subject, release).version if release else cell.release
             installed = () if python and python != cell.series.python else cell.series.installed

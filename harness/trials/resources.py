@@ -34,7 +34,6 @@ class Resources:
         self.index = self.environments.index
         own = (project.results_dir, project.repros_dir, project.matrix_path, self.cache.root)
         self.unpublished = Unpublished(self.environments, self.platforms.pythons.get, own)
-        self.environments.by_url = self.unpublished.by_url
 
     def __enter__(self) -> Self:
         return self
@@ -51,6 +50,7 @@ class Resources:
             return build_wheel(file, archive, python, folder, environments, self.platforms.get(HOST_OS), self.runner)
 
         environments = Environments(self.cache, packages, build, settings)
+        environments.resolver.by_url = lambda requirement: self.unpublished.by_url(requirement)
         return environments
 
     def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:

@@ -77,3 +77,15 @@ def test_a_build_that_ran_out_of_disk_is_not_stored_as_uninstallable(project, in
     project.add()
     assert project.repro("run", "bug", "--json", status=3).cell["outcome"] == "error"
     assert not project.ledger()
+
+
+def test_a_failure_to_install_is_reproduced_even_where_an_older_dependency_would_do(project, index):
+    index.add("dep", "1.0", date="2023-01-01")
+    index.add("dep", "2.0", build="raise OSError('swig is missing')", date="2023-06-01")
+    index.add("tiny", "1.0", build="raise OSError('something else')")
+    index.add("tiny", "1.1", build="raise OSError('swig is missing')")
+    index.add("tiny", "1.2", GOOD, requires=["dep"])
+    index.add("tiny", "1.3", GOOD)
+    project.add(symptom='install = "swig is missing"')
+    outcomes = project.repro("matrix", "bug", "--json").outcomes
+    assert list(outcomes.values()) == ["uninstallable", "reproduced", "reproduced", "clean"]
