@@ -153,7 +153,7 @@ class Unpublished:
         return self._kept(pin.file.id, keep)
 
     def _commit(self, text: str) -> Pin:
-        address, fragment = urldefrag(text) if re.search(r"#\w+=", text) else (text, "")
+        address, fragment = re.split(r"#(?=\w+=)|$", text, maxsplit=1)
         parts = re.fullmatch(r"git\+((?:\w+://[^/]*)?.+?)(?:@([^@]+))?", address)
         if not parts:
             raise InputError(f'"{text}" is not git+REPOSITORY@REF')
