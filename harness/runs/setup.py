@@ -208,6 +208,12 @@ class Setups:
         """Resolve a request. A failure that is a symptom is raised, even where the resolver found a way around it."""
         try:
             lock = self._environments.resolve(request, retry=retry)
+            if any(symptom.install for symptom in symptoms):
+                # A cell builds an sdist with the tools of the sdist's time, but pip would take those of the cell's.
+                for file in (pin.file for pin in lock.pins if not pin.file.is_wheel):
+                    as_pip = msgspec.structs.replace(file, uploaded=request.cutoff)
+                    with self._environments.store.wheel(as_pip, request.python):
+                        pass
         except Uninstallable as error:
             if verdict := judge_install(symptoms, str(error)):
                 raise InstallFailed(verdict, request.python, str(error)) from None
