@@ -118,7 +118,8 @@ def command(
         else:
             answers = driver.run(planned)
         summaries = summarise(project, with_expectations(driver, answers, expect))
-    return _accept(project, summaries, as_json) if accept else conclude(summaries, as_json)
+    status = _accept(project, summaries, as_json) if accept else conclude(summaries, as_json)
+    return 2 if not names and project.broken else status  # a typo in a header must not turn a gate green
 
 
 def _accept(project: Project, summaries: Sequence[Summary], as_json: bool) -> int:

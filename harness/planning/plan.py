@@ -43,8 +43,9 @@ def plan_project(
 ) -> list[Planned]:
     """Return the cells that `repro matrix` means. An empty plan is bad input."""
     repros = _repros_of(tree.subject, project, names) if tree else project.repros(names)
-    known = [*repros, *(project.repros() if suite and (names or tree) else ())]
-    parts = suite_parts(project.matrix, suite, overrides, (repro.id for repro in known))
+    parts = suite_parts(
+        project.matrix, suite, overrides, [*(repro.id for repro in repros), *(project.ids() if suite else ())]
+    )
     if tree:
         parts = [msgspec.structs.replace(part, releases=overrides.releases) for part in parts]
     planned = plan(repros, parts, project.matrix, index, with_, installed, tree)
