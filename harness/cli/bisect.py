@@ -8,7 +8,7 @@ from harness.cli import options
 from harness.cli.named_tests import adopt_tests
 from harness.cli.session import installed_option, session
 from harness.reports import bisect as report
-from harness.reports import bisect_commits as commits_report
+from harness.cli import commits_report
 from harness.runs.single import series_for
 from harness.spec import values
 
