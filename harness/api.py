@@ -1,6 +1,7 @@
 """The commands as Python calls. `docs/api.md` describes them; other modules may change between releases."""
 
 from collections.abc import Sequence
+from contextlib import chdir
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -19,9 +20,13 @@ from harness.spec.header import named_requirement
 from harness.spec.matrix import Suite
 from harness.spec.project import Project
 from harness.spec.reading import Misread, read
+from harness.trials.resources import Resources
+from harness.upgrades.answer import Break, Upgrade
+from harness.upgrades.upgrade import upgrade
 
 __all__ = [
     "Bisection",
+    "Break",
     "Change",
     "Check",
     "Harness",
@@ -31,6 +36,7 @@ __all__ = [
     "Result",
     "Summary",
     "Timeline",
+    "Upgrade",
 ]
 
 Name = str | PathLike[str]
@@ -50,6 +56,7 @@ class Harness:
         repeat: int | None = None,
     ) -> None:
         self._project = Project(Path(root), Path(results) if results else None)
+        self._root = Path(root).resolve()
         self._options = Options(jobs, fresh, repeat)
 
     def run(
@@ -107,6 +114,47 @@ class Harness:
     def check(self, lock: Name | None = None, to: Name | None = None) -> Check:
         """The known bugs of a lock, or of this environment, and those that an upgrade fixes or brings."""
         return check(self._project, fspath(lock) if lock else None, fspath(to) if to else None)
+
+    def upgrade(
+        self,
+        good: Name,
+        bad: Name,
+        command: Sequence[str],
+        *,
+        python: str | None = None,
+        extra: Texts = None,
+        group: Texts = None,
+        with_: Texts = None,
+        same_output: bool = False,
+        tolerance: float = 0,
+        isolate: bool = False,
+        timeout: float | None = None,
+    ) -> Upgrade:
+        """Find the releases between two locks or days that break a command, which is a list of words.
+
+        The locks' paths are relative to `root`, and the command runs there.
+        """
+        if isinstance(command, str) or not command:
+            raise InputError('command: give a list of words, such as ["pytest", "-q"]')
+        options, version = self._options, _only(_suite(python=python).python)
+        with chdir(self._root), Resources(self._project, options.jobs) as resources:
+            return upgrade(
+                resources,
+                fspath(good),
+                fspath(bad),
+                list(map(fspath, command)),
+                python=version,
+                extras=_listed(extra),
+                groups=_listed(group),
+                with_=_requirements(with_),
+                isolate=isolate,
+                timeout=timeout,
+                repeat=options.repeat,
+                jobs=options.jobs,
+                same_output=same_output,
+                tolerance=tolerance,
+                fresh=options.fresh,
+            )
 
 
 def _listed(texts: Texts) -> list[str]:

@@ -9,6 +9,8 @@ from harness.api import InputError
 assert [each.change.after for each in harness.bisect("bug").changes] == ["1.1", "1.2"]
 assert harness.report("repros/bug.py").timelines[0].results[1].versions == {"tiny": "1.1"}
 assert harness.check("old.txt", "new.txt").exit_status == 1
+(found,) = harness.upgrade("old.txt", "new.txt", ["python", "-c", "import tiny; tiny.work()"]).breaks
+assert (found.culprits[0].first_bad, found.failure) == ("1.1", "TypeError: the bug")
 try:
     harness.run("bug", python=3.10)
 except InputError as error:

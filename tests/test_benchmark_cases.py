@@ -5,9 +5,13 @@ import json
 import math
 import random
 import shutil
+import tarfile
+import time
 
 import pytest
 
+from harness.spec.project import Project
+from harness.trials.resources import Resources
 from tests.support.project import ROOT
 
 pytestmark = pytest.mark.slow
@@ -55,3 +59,45 @@ def test_the_culprit_of_a_real_upgrade_is_found_among_decoys(real_project, seed)
     assert {each["package"]: each["first_bad"] for each in found["culprits"]} == truth["first_bad"]
     print(f"\nhttpx: {found['runs']} runs")
     assert found["runs"] <= 16 and found["verified"]
+
+
+def unpack_sdist(name, version, folder):
+    with Resources(Project(ROOT)) as resources:
+        (sdist,) = (file for file in resources.index.release(name, version).files if not file.is_wheel)
+        resources.index.http.download(sdist.url, folder / "sdist.tar")
+    with tarfile.open(folder / "sdist.tar") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / sdist.filename.removesuffix(".tar.gz")
+
+
+@pytest.mark.parametrize(
+    ("name", "most_runs"), [("rl-project", 45), pytest.param("flask", 60, marks=pytest.mark.sweep)]
+)
+def test_every_broken_test_of_a_real_suite_is_explained(real_project, tmp_path, name, most_runs):
+    case = CASES / f"upgrade-{name}"
+    truth = json.loads((case / "truth.json").read_text())
+    folder = unpack_sdist("flask", "2.0.3", tmp_path) if name == "flask" else shutil.copytree(case, tmp_path / name)
+    options, started = ("--python", truth["python"], "--isolate", "-j", 1, "--json"), time.monotonic()
+    command = ("--", "python", "-m", "pytest", "tests")
+    found = real_project.repro("upgrade", case / "good.txt", case / "bad.txt", *options, *command, cwd=folder).json
+    print(f"\n{name}: {found['runs']} runs in {time.monotonic() - started:.0f} s")
+    keys = ("package", "last_good", "first_bad")
+    assert [
+        {**{key: culprit[key] for key in keys}, "tests": each["tests"]}
+        for each in found["breaks"]
+        for culprit in each["culprits"]
+    ] == truth["breaks"]
+    assert (found["failing_before"], found["unexplained"], found["verified"]) == (truth["failing_before"], [], True)
+    assert found["runs"] <= most_runs
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("tolerance", "expected"), [(0, {"gymnasium": "1.0.0", "numpy": "2.0.0"}), (1e-4, {"gymnasium": "1.0.0"})]
+)
+def test_the_releases_that_change_a_seeded_rollout_are_found(real_project, tmp_path, tolerance, expected):
+    folder = shutil.copytree(CASES / "upgrade-rl-project", tmp_path / "rl")
+    options = ("--python", "3.11", "--isolate", "-j", 1, "--same-output", "--tolerance", tolerance, "--json")
+    found = real_project.repro("upgrade", "good.txt", "bad.txt", *options, "--", "python", "rollout.py", cwd=folder)
+    print(f"\nrollout: {found.json['runs']} runs")
+    assert {each["package"]: each["first_bad"] for each in found.json["culprits"]} == expected

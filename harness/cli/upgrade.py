@@ -1,12 +1,14 @@
+from pathlib import Path
 from typing import Any
 
 import click
 
 from harness.cli import locks, options
+from harness.files import write_atomically
 from harness.reports import upgrade as report
 from harness.spec.project import Project
 from harness.trials.resources import Resources
-from harness.upgrades.upgrade import upgrade
+from harness.upgrades.upgrade import Interrupted, upgrade
 
 
 @click.command("upgrade")
@@ -17,6 +19,14 @@ from harness.upgrades.upgrade import upgrade
 @locks.extras
 @locks.groups
 @click.option("--with", "with_", type=options.REQUIREMENT, multiple=True, help="Add a tool that the locks lack.")
+@click.option("--same-output", is_flag=True, help="A run also fails where its stdout differs from GOOD's.")
+@click.option("--tolerance", type=click.FloatRange(0, 1), metavar="REL", help="By which printed numbers may differ.")
+@click.option(
+    "--constraints",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE",
+    help="Write the verified pins there, as pip constraints.",
+)
 @click.option(
     "--isolate", is_flag=True, help="Run in a sandbox, on a copy of the folder, without variables or network."
 )
@@ -28,22 +38,41 @@ from harness.upgrades.upgrade import upgrade
 )
 @click.option("--repeat", type=click.IntRange(1, 10_000), metavar="N", help="For a failure that comes and goes.")
 @click.option("--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="[default: 1; with --isolate, cores]")
-# No run of a user's command is stored or reused, so these change nothing; scripts may pass them to every command.
+@click.option("--fresh", is_flag=True, help="Do not resume an interrupted search.")
+# No run of a user's command goes into the ledger, so this changes nothing; scripts may pass it to every command.
 @click.option("--results", hidden=True, expose_value=False)
-@click.option("--fresh", is_flag=True, hidden=True, expose_value=False)
 @options.json
 def command(
-    good: str, bad: str, argv: tuple[str, ...], repeat: int | None, jobs: int | None, as_json: bool, **how: Any
+    good: str,
+    bad: str,
+    argv: tuple[str, ...],
+    tolerance: float | None,
+    constraints: Path | None,
+    as_json: bool,
+    **how: Any,
 ) -> int:
-    """Find the packages, and their releases, that make COMMAND fail with the lock BAD and not with GOOD.
+    """Find the releases that make COMMAND, or each of its tests, fail with BAD and not with GOOD.
 
-    A lock is pinned requirements, uv.lock, poetry.lock or pylock.toml, by path or as REV:path in git. COMMAND runs in
-    this folder, with this project installed.
+    GOOD and BAD are each pinned requirements, uv.lock, poetry.lock or pylock.toml, by path or as REV:path in git; or a
+    date or "today", for this folder's project as of that day. COMMAND runs in this folder, with this project installed.
 
     \b
-    repro upgrade main:uv.lock uv.lock -- pytest -x
+    repro upgrade main:uv.lock uv.lock -- pytest
+    repro upgrade 2024-02-01 today --same-output -- python rollout.py
     """
-    with Resources(Project(), jobs) as resources:
-        found = upgrade(resources, good, bad, argv, repeat=repeat, jobs=jobs, **how)
+    if tolerance is not None and not how["same_output"]:
+        raise click.UsageError("--tolerance goes with --same-output")
+    if constraints and constraints.resolve() in (Path(good).resolve(), Path(bad).resolve()):
+        raise click.UsageError("--constraints would overwrite one of the two locks; name another file")
+    try:
+        with Resources(Project(), how["jobs"]) as resources:
+            found = upgrade(resources, good, bad, argv, tolerance=tolerance or 0, **how)
+    except Interrupted as interrupted:
+        found = interrupted.found
     click.echo(report.as_json(found) if as_json else report.as_text(found))
+    if constraints and (found.verified or found.passes) and not found.interrupted:
+        write_atomically(constraints, report.as_constraints(found).encode())
+        click.echo(f"wrote {constraints}; apply it with pip's or uv's option -c", err=True)
+    elif constraints:
+        click.echo(f"{constraints} was not written, since no pins were shown to pass", err=True)
     return found.exit_status

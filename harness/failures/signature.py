@@ -1,95 +1,83 @@
-"""What tells one failure of a user's command from another.
-
-The command can be anything, so this reads its output. A signature leaves out what differs between
-runs of one failure (addresses, paths, numbers) and keeps what differs between failures.
-"""
+"""What tells one failure of a user's command from another: its class, its message and the user's own line."""
 
 import re
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from harness.failures.scrub import steady
+from harness.failures.scrub import one_line, steady
+from harness.failures.tracebacks import find_failures
+from harness.platforms.base import Raised
 
-_FRAME = re.compile(r'\s+File "(?P<path>.+)", line (?P<line>\d+)')
-_EXCEPTION = re.compile(r"(?P<kind>[A-Za-z_][\w.<>]*)(?::\s?(?P<message>.*))?")
-_PYTEST_HEADING = re.compile(r"_+ (?P<test>(?!_ )\S.*?) _+")
-_PYTEST_SUMMARY = re.compile(r"(?:FAILED|ERROR) (?P<test>\S+\.py\S*?(?:\[.*\])?)(?: - (?P<error>.*))?")
-_UNITTEST_HEADING = re.compile(r"(?:FAIL|ERROR): (?P<test>\w+ \(.+\))")
-_TRACEBACK = "Traceback (most recent call last):"
-_LONGEST_LINE = 1000
+_UNITTEST_SUMMARY = re.compile(r"^FAILED \((?:failures|errors)=\d", re.MULTILINE)
+_LIBRARY = re.compile(r"/(?:site|dist)-packages/(.+)")
+_ABSOLUTE = re.compile(r"/|<|[A-Za-z]:/")
+_KEPT_FRAMES = 30
+
+Frames = Iterable[tuple[str, int, str]]
 
 
 class Signature(Struct, frozen=True):
-    """`place` is a test, or a line of the user's own code, which no upgrade moves."""
+    """One failure. `place` is the innermost line of the user's own code, which no upgrade moves."""
 
     kind: str
-    message: str | None
+    message: str = ""
     place: str = ""
+    classes: tuple[str, ...] = ()  # of an exception: its own, then any known bases
+    frames: tuple[tuple[str, int, str], ...] = ()  # those of libraries below `place`, by paths within site-packages
 
-    def resembles(self, other: "Signature") -> bool:
-        return (self.kind, self.place) == (other.kind, other.place)
+    def key(self, *, with_message: bool = True) -> str:
+        """Return a text that is equal for all runs of this failure."""
+        return f"{self.kind} {self.place} {steady(one_line(self.message)) if with_message else ''}"
 
-    def matches(self, other: "Signature") -> bool:
-        """A signature without a message, one whose message is not steady, matches any."""
-        if not self.resembles(other):
-            return False
-        return self.message is None or steady(self.message) == steady(other.message or "")
+    @property
+    def headline(self) -> str:
+        return f"{self.kind}: {one_line(self.message)}" if self.message.strip() else self.kind
 
     def __str__(self) -> str:
-        text = f"{self.kind}: {self.message}" if self.message else self.kind
-        return f"{text} ({self.place})" if self.place else text
+        return f"{self.headline} ({self.place})" if self.place else self.headline
 
 
-def signatures(ending: str, output: str, project: Path) -> list[Signature]:
-    """The failures that a failed run shows, the main one first. `ending` is like "exit 1"."""
-    lines = [line[:_LONGEST_LINE].rstrip() for line in output.splitlines() if line.strip()]
+class OwnCode(Struct, frozen=True):
+    """Where the user's code is: their folder as a run saw it, and the source of each module installed from it."""
+
+    folder: str
+    installed: dict[str, str] = {}  # by path within site-packages
+
+    def source(self, path: str) -> str | None:
+        """Return a frame's file within the user's folder, or None if it is not theirs."""
+        path = path.replace("\\", "/")
+        if library := _LIBRARY.search(path):
+            return self.installed.get(library[1])
+        path = path.removeprefix(self.folder.replace("\\", "/") + "/")
+        return None if _ABSOLUTE.match(path) or path.startswith("../") else self.installed.get(path, path)
+
+
+def of_exception(raised: Raised, own: OwnCode) -> Signature:
+    """Return the signature of an exception that was taken from inside the process."""
+    message = raised.message.partition("\n +  ")[0]  # pytest goes on to explain each term of an assertion
+    return _signature(raised.classes, message, raised.frames, own)
+
+
+def of_output(ending: str, output: str, own: OwnCode) -> list[Signature]:
+    """Return the failures that a failed command printed, the main one first. `ending` is like "exit 1"."""
     if not ending.startswith("exit"):
-        return [Signature(ending, "")]
-    found = _pytest(lines) or _tracebacks(lines, project)
-    return found or [Signature(ending, (lines or [""])[-1].strip())]
+        return [Signature(ending)]
+    failures = [each for each in find_failures([output]) if each.frames]
+    found = [
+        _signature((each.type,), each.message, ((frame.path, frame.line, frame.function) for frame in each.frames), own)
+        for each in (reversed(failures) if _UNITTEST_SUMMARY.search(output) else failures[:1])
+    ]
+    return found or [Signature(ending, output.rstrip().rpartition("\n")[2].strip()[:1000])]
 
 
-def _error(text: str, place: str) -> Signature:
-    if found := _EXCEPTION.fullmatch(text):
-        # A class keeps its name when a library moves it to another module.
-        return Signature(found["kind"].rpartition(".")[2], found["message"] or "", place)
-    return Signature("AssertionError" if text.startswith("assert") else "failed", text, place)
-
-
-def _pytest(lines: list[str]) -> list[Signature]:
-    """Each failed test with the last error in its section; the summary's lines are cut short."""
-    errors: dict[str, str] = {}
-    test = ""
-    for marked, block in groupby(lines, lambda line: line.split()[0] == "E" == line[0]):
-        if marked:
-            texts = [line[1:].strip() for line in block]
-            # A SyntaxError quotes its file first.
-            errors[test] = texts[-1] if texts[0].startswith('File "') else texts[0]
-        else:
-            headings = filter(None, map(_PYTEST_HEADING.fullmatch, block))
-            test = [test, *(heading["test"] for heading in headings)][-1]
-    if not errors:
-        summaries = filter(None, map(_PYTEST_SUMMARY.fullmatch, lines))
-        errors = {found["test"]: found["error"] or "" for found in summaries}
-    return [_error(error, test) for test, error in errors.items()]
-
-
-def _tracebacks(lines: list[str], project: Path) -> list[Signature]:
-    """Each of unittest's failures, or else the last traceback that Python did not ignore."""
-    by_test: dict[str, Signature] = {}
-    test, place, reading = "", "", False
-    for previous, line in zip(["", *lines], lines, strict=False):
-        if heading := _UNITTEST_HEADING.fullmatch(line):
-            test = heading["test"]
-        elif line.endswith(_TRACEBACK):
-            reading, place = not previous.startswith("Exception ignored"), ""
-        elif reading and (frame := _FRAME.match(line)):
-            path = project / frame["path"]
-            library = "site-packages" in path.parts or path.name.startswith("<")
-            if path.is_relative_to(project) and not library:
-                place = f"{path.relative_to(project).as_posix()}:{frame['line']}"
-        elif reading and not line.startswith(" "):
-            by_test[test], reading = _error(line, test or place), False
-    return list(by_test.values())
+def _signature(classes: tuple[str, ...], message: str, frames: Frames, own: OwnCode) -> Signature:
+    place, below = "", list[tuple[str, int, str]]()
+    for path, line, function in frames:
+        if source := own.source(path):
+            place, below = f"{PurePosixPath(source)}:{line}" if line else source, []
+        elif library := _LIBRARY.search(path.replace("\\", "/")):
+            below.append((library[1], line, function))
+    # A class keeps its name when a library moves it to another module.
+    return Signature(classes[0].rpartition(".")[2], message[:1000], place, classes, tuple(below[-_KEPT_FRAMES:]))

@@ -23,18 +23,17 @@ def review(
     extras: Sequence[str] = (),
     groups: Sequence[str] = (),
 ) -> Iterator[tuple[str, int]]:
-    """Parts of a summary, each with an exit status. Unlike a search, a review is glad to find no culprit."""
+    """Yield the sections of a pull request's summary, each with an exit status. Finding no culprit is success here."""
     known = check(resources.project, old, new, python=python, extras=extras, groups=groups)
     yield _part("Known bugs", check_report.as_text(known)), known.exit_status
     if not argv:
         return
     found = upgrade(resources, old, new, argv, python=python, with_=tools, extras=extras, groups=groups)
-    runs = found.runs.get(found.bad, ())
-    if runs and not any(run.failures for run in runs):
+    if found.passes and not (found.failing_before or found.flaky):
         yield f"## The command\n\nIt passes with both {markdown.code(old)} and {markdown.code(new)}.\n", 0
     else:
-        unchanged = bool(found.python) and found.good == found.bad
-        yield _part("The command", upgrade_report.as_text(found)), 1 if found.breakages else 0 if unchanged else 3
+        harmless = found.passes or (bool(found.python) and not found.moved)
+        yield f"## The command\n\n{upgrade_report.as_markdown(found)}\n", 1 if found.breaks else 0 if harmless else 3
 
 
 def _part(heading: str, report: str) -> str:

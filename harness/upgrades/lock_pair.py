@@ -1,7 +1,9 @@
-"""The two ends of an upgrade, from lock files to packages that can be installed."""
+"""The two ends of an upgrade, from lock files or days to packages that can be installed."""
 
 import logging
 from collections.abc import Sequence
+from email.message import Message
+from email.parser import BytesHeaderParser
 from pathlib import Path
 from urllib.parse import urldefrag
 
@@ -9,90 +11,133 @@ from msgspec import Struct
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.version import Version
-from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
 from harness.environments.environments import Environments
+from harness.environments.hashes import check_hash, pin_with_hash
 from harness.environments.lock import Distribution, Pin, Request
 from harness.environments.offer import offer
-from harness.environments.settings import load_settings
 from harness.environments.target import HOST_OS, Interpreter, host_target
 from harness.errors import HarnessError, InputError, Uninstallable
 from harness.lockfiles.pins import Contents, Locked, Pins, by_name
 from harness.lockfiles.project import is_package
 from harness.lockfiles.read import LockFile, likely_pythons
 from harness.search.catalog import IndexCatalog
-from harness.spec.matrix import Package
 from harness.trials.resources import Resources
+from harness.upgrades import dated
+from harness.upgrades.indexes import environments_for
 
 log = logging.getLogger(__name__)
 _UNFROZEN = ("pip", "setuptools", "wheel")  # pip freeze and pip-compile leave them out
 
 
 class LockPair(Struct, frozen=True):
+    """Holds GOOD and BAD, and all that it takes to install a lock between them."""
+
     good: Pins
     bad: Pins
     environments: Environments
     catalog: IndexCatalog
     projects: tuple[Pin, ...]  # the user's own code, the same in every environment
     unbuilt: tuple[Path, ...]  # where to import the projects that could not be built
+    own_modules: dict[str, str]  # the source in the user's folder of each module that `projects` install
 
 
 def read_lock_pair(
     resources: Resources,
-    locks: Sequence[LockFile],
+    sources: Sequence[str],
     python: str | None,
     extras: Sequence[str],
     groups: Sequence[str],
     with_: Sequence[str],
 ) -> LockPair:
-    """`locks` are the good and the bad. Raises Uninstallable."""
+    """Read the `sources` of GOOD and BAD, each a path, REV:path or day. Raises Uninstallable."""
+    here, ends = Path.cwd().resolve(), [dated.Day.parse(each) or LockFile(each) for each in sources]
+    files = [end for end in ends if isinstance(end, LockFile)]
 
-    def read(minor: str) -> list[Contents]:
-        return [lock.on(minor, HOST_OS, extras, groups) for lock in locks]
+    def read(version: str) -> list[Contents]:
+        return [
+            end.on(version, HOST_OS, extras, groups) if isinstance(end, LockFile) else Contents(Pins()) for end in ends
+        ]
 
-    pythons = [python] if python else likely_pythons(locks)
-    environments = _environments(resources, read(pythons[0]))
+    days = [end for end in ends if isinstance(end, dated.Day)]
+    pythons = [python] if python else likely_pythons(files) if files else [dated.python_for(days, here)]
+    environments = environments_for(resources, read(pythons[0]))
     if len(pythons) > 1:
         pythons = [next((each for each in pythons if _installs(environments, read(each), each)), pythons[0])]
     catalog = IndexCatalog(environments, resources.platforms.pythons.get(pythons[0]))
     contents = read(catalog.python.version)
-    projects, unbuilt = _projects(resources, contents)
-    ends = []
-    for lock, own in zip(locks, contents, strict=True):
-        pins = frozenset(pin for pin in own.pins if pin.name not in {each.name for each in projects})
+    built, unbuilt = _projects(resources, contents, here)
+    # A folder that takes the place of a release, or of another folder, belongs to its own end alone.
+    pinned = {pin.name for each in contents for pin in each.pins}
+    names = [pin.name for pin in built.values()]
+    shared = {
+        f: pin for f, pin in built.items() if f == here or (pin.name not in pinned and names.count(pin.name) == 1)
+    }
+    projects, sides = tuple(shared.values()), list[Pins]()
+    for end, own in zip(ends, contents, strict=True):
+        if isinstance(end, dated.Day):
+            provided = (
+                metadata(environments, built[here], catalog.python).get_all("Provides-Extra", [])
+                if here in built
+                else []
+            )
+            wanted = [*dated.declared(here, built.get(here), provided, extras, groups), *with_]
+            sides.append(catalog.learn(dated.resolve(end, wanted, projects, environments, catalog.python)))
+            continue
+        if own.conda:
+            raise InputError(f"{end.source}: {min(own.conda)} comes from conda, and only Python indexes are searched")
         try:
-            for pin in (pin for pin in pins if pin.url):
-                catalog.assign(pin, _located(resources, pin))
-            resources.map(catalog.file, pins)
+            pins = _files(resources, own, {each.name for each in projects}, catalog, sides[0] if sides else Pins())
         except Uninstallable as error:
-            raise Uninstallable(f"{lock.source} cannot be installed: {error}") from None
-        ends.append(pins)
-    good, bad = ends
+            raise Uninstallable(f"{end.source} cannot be installed: {error}") from None
+        for folder in own.projects:
+            if folder in built and folder not in shared:
+                label = folder.relative_to(here).as_posix() if folder.is_relative_to(here) else str(folder)
+                catalog.assign(pin := Locked(built[folder].name, built[folder].version, f"./{label}"), built[folder])
+                pins |= {pin}
+        sides.append(pins)
+    good, bad = sides
     tools = _tools(environments, catalog, good, with_, frozenset())
     bad_tools = _tools(environments, catalog, bad, with_, tools)
-    return LockPair(good | tools, bad | bad_tools, environments, catalog, projects, unbuilt)
+    own_modules = {
+        module: source
+        for folder, pin in shared.items()
+        for module, source in _sources(environments.store.unpacked(pin.file, catalog.python) / "site", folder, here)
+    }
+    return LockPair(good | tools, bad | bad_tools, environments, catalog, projects, unbuilt, own_modules)
 
 
-def _environments(resources: Resources, contents: Sequence[Contents]) -> Environments:
-    """With the locks' own indexes, and none of the holds and amendments that are meant for repros."""
+def metadata(environments: Environments, pin: Pin, python: Interpreter) -> Message:
+    """Return all that a release declares."""
+    site = environments.store.unpacked(pin.file, python) / "site"
+    return BytesHeaderParser().parsebytes(next(site.glob("*.dist-info/METADATA")).read_bytes())
 
-    def special(url: str | None) -> str | None:
-        """A lock that names PyPI leaves the user's mirror in force."""
-        return None if not url or url.rstrip("/") == PYPI_SIMPLE_ENDPOINT.rstrip("/") else url
 
-    sources = {name: package.index for name, package in resources.project.matrix.packages.items()}
-    settings = load_settings()
-    for each in contents:
-        sources |= {name: url for name, url in each.sources.items() if special(url)}
-        links = (url if "://" in url else Path(url).as_uri() for url in each.find_links)
-        settings = replace(
-            settings,
-            default=special(each.index) or settings.default,
-            extra=tuple(dict.fromkeys((*settings.extra, *filter(special, each.extra_indexes)))),
-            find_links=tuple(dict.fromkeys((*settings.find_links, *links))),
-        )
-    packages = {name: Package(index=url) for name, url in sources.items() if url}
-    return resources.environments_with(packages, settings)
+def _files(resources: Resources, lock: Contents, own: set[str], catalog: IndexCatalog, other: Pins) -> Pins:
+    """Give the catalog a lock's files, from that lock's own indexes and with its hashes, and return its pins.
+
+    A release of which the `other` lock has a different file is told apart by that file's address.
+    """
+    environments, python = environments_for(resources, [lock]), catalog.python
+
+    def file(pin: Locked) -> Pin:
+        hashes = lock.hashes.get(pin.name)
+        if pin.url:
+            located = _located(resources, pin)
+            if hashes:
+                check_hash(environments.index, located, hashes)
+            return located
+        if hashes:
+            return pin_with_hash(environments.index, pin.name, pin.version, hashes, python)
+        return environments.pinned({pin.name: pin.version}, python).pins[0]
+
+    pins, found = sorted((pin for pin in lock.pins if pin.name not in own), key=str), set()
+    for pin, each in zip(pins, resources.map(file, pins), strict=True):
+        if pin in other and catalog.file(pin).file.id != each.file.id:
+            pin, each = replace(pin, url=each.file.url), replace(each, local=True)
+        catalog.assign(pin, each)
+        found.add(pin)
+    return frozenset(found)
 
 
 def _installs(environments: Environments, contents: Sequence[Contents], minor: str) -> bool:
@@ -106,22 +151,36 @@ def _installs(environments: Environments, contents: Sequence[Contents], minor: s
     return all(ready(pin) for each in contents for pin in each.pins if not pin.url)
 
 
-def _projects(resources: Resources, contents: Sequence[Contents]) -> tuple[tuple[Pin, ...], tuple[Path, ...]]:
+def _projects(
+    resources: Resources, contents: Sequence[Contents], here: Path
+) -> tuple[dict[Path, Pin], tuple[Path, ...]]:
+    """Build the folders that the locks name, and the working folder. Return them, and those that failed to build."""
     good, bad = contents
-    here = Path.cwd().resolve()
     folders = [*bad.projects, *(each for each in good.projects if each.is_dir()), *([here] if is_package(here) else [])]
-    built, unbuilt = [], []
+    pinned = by_name(good.pins | bad.pins)
+    replacing = {folder for each in contents for name, folder in each.folders.items() if name in pinned}
+    built, unbuilt = {}, []
     for folder in dict.fromkeys(folders):
         try:
-            built.append(resources.unpublished.dependency(folder))
+            built[folder] = resources.unpublished.dependency(folder)
         except Uninstallable as error:
+            if folder != here and folder in replacing:
+                raise
             unbuilt.append(folder / "src" if (folder / "src").is_dir() else folder)
             log.warning("%s; it is imported from %s instead", str(error).partition("\n")[0], unbuilt[-1])
-    return tuple(built), tuple(unbuilt)
+    return built, tuple(unbuilt)
+
+
+def _sources(site: Path, folder: Path, here: Path) -> list[tuple[str, str]]:
+    """Return each module of a built project, with the file in the working folder that it came from."""
+    modules = [path.relative_to(site).as_posix() for path in site.rglob("*.py")] if folder.is_relative_to(here) else []
+    places = [[folder / layout / module for layout in ("src", "", "lib", "python")] for module in modules]
+    sources = (next(filter(Path.is_file, each), None) for each in places)
+    return [(module, path.relative_to(here).as_posix()) for module, path in zip(modules, sources, strict=True) if path]
 
 
 def _located(resources: Resources, pin: Locked) -> Pin:
-    url, fragment = urldefrag(pin.url)
+    url, fragment = urldefrag(pin.address)
     if "subdirectory=" in fragment or not (url.startswith("git+") or pin.version or url.endswith(".whl")):
         raise InputError(f"{pin}: of direct addresses, only wheels, sdists and whole git repositories are installed")
     if url.startswith("git+") or url.endswith(".whl"):
@@ -132,7 +191,7 @@ def _located(resources: Resources, pin: Locked) -> Pin:
 
 
 def _tools(environments: Environments, catalog: IndexCatalog, pins: Pins, with_: Sequence[str], like: Pins) -> Pins:
-    """What has to be added to a lock: `with_`, and what its writer left out. If they fit, the releases in `like`."""
+    """Return what a lock must gain: `with_`, and what its writer left out. Releases in `like` are preferred."""
     locked = by_name(pins)
     needs = {f"{n.name}{n.versions}" for pin in pins for n in catalog.needs(pin) if n.name in _UNFROZEN and not n.extra}
     wanted = tuple(sorted(each for each in {*with_, *needs} if Requirement(each).name not in locked))

@@ -1,46 +1,38 @@
-"""`repro upgrade`: which packages of an upgrade break a command, and the pins that avoid it."""
+"""`repro upgrade`: run what the schedule asks for until every failure of an upgrade is explained."""
 
+import logging
+import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import Uninstallable
-from harness.failures.signature import Signature
 from harness.lockfiles.pins import Pins
-from harness.lockfiles.read import LockFile
-from harness.search.culprits import Blame, blame, hold_back
-from harness.search.evidence import Evidence
-from harness.search.explore import Explorer
-from harness.search.repeats import Tally
+from harness.search.breaks import Probe
+from harness.search.release_lines import ReleaseLines
 from harness.trials.resources import Resources
-from harness.upgrades.command import Command, Run
+from harness.upgrades.answer import Upgrade
+from harness.upgrades.command import Command
+from harness.upgrades.conclusion import Conclusion
+from harness.upgrades.dated import Day
+from harness.upgrades.evidence import COMMAND, Evidence, Oracle
+from harness.upgrades.folder import Folder
+from harness.upgrades.journal import Journal, Progress
 from harness.upgrades.lock_pair import LockPair, read_lock_pair
+from harness.upgrades.run import Run
+from harness.upgrades.schedule import Schedule, schedule
 
-_MOST_BREAKAGES = 5
-
-
-class Breakage(Struct, frozen=True):
-    signature: Signature
-    blame: Blame
-    confidence: float | None  # for a flaky failure
-    same: bool  # it is the failure of BAD, and not one that was hidden behind it
+log = logging.getLogger(__name__)
+_SLOWER, _LEAST_TIMEOUT = 10, 60.0
 
 
-class Upgrade(Struct, frozen=True):
-    python: str = ""
-    good: Pins = frozenset()
-    bad: Pins = frozenset()
-    runs: dict[Pins, list[Run]] = {}
-    breakages: tuple[Breakage, ...] = ()  # each was found with the earlier ones held back
-    held: Pins | None = None  # BAD without them
-    verified: bool = False  # the command passed on `held`
-    problem: str = ""  # why there are no breakages
-    tail: str = ""
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended the search. `found` is what was known by then."""
 
-    @property
-    def exit_status(self) -> int:
-        return 0 if self.breakages else 3
+    def __init__(self, found: Upgrade) -> None:
+        self.found = found
 
 
 def upgrade(
@@ -57,109 +49,154 @@ def upgrade(
     timeout: float | None = None,
     repeat: int | None = None,
     jobs: int | None = None,
+    same_output: bool = False,
+    tolerance: float = 0,
+    fresh: bool = False,
 ) -> Upgrade:
-    """Each lock is a path or REV:path. The command runs in the working folder. See `docs/bisect.md`."""
+    """Find the breaks between two locks, each a path, REV:path or day. The command runs in the working folder."""
+    if all(map(Day.parse, (good, bad))) and any(re.search(r"\bpy\.?test\b", word) for word in argv):
+        with_ = (*with_, "pytest")  # many projects do not declare it
     try:
-        ends = read_lock_pair(resources, [LockFile(good), LockFile(bad)], python, extras, groups, with_)
+        pair = read_lock_pair(resources, (good, bad), python, extras, groups, with_)
     except Uninstallable as error:
-        return _unanswered(Upgrade(), error)
-    command = Command(resources, ends, argv, isolate, timeout)
-    found = Upgrade(ends.catalog.python.version, ends.good, ends.bad, command.runs)
-    if ends.good == ends.bad:
-        return replace(found, problem=f"{good} and {bad} have the same packages here")
+        problem, _, tail = str(error).partition("\n")
+        return Upgrade(problem=problem, tail=tail)
+    if pair.good == pair.bad:
+        return Upgrade(pair.catalog.python.version, problem=f"{good} and {bad} have the same packages here")
+    folder, oracle = Folder(Path.cwd().resolve(), [resources.cache.root]), Oracle(same_output, tolerance, repeat or 1)
+    files = [[pin.file.id for pin in (*pair.projects, *pair.catalog.lock(end).pins)] for end in (pair.good, pair.bad)]
+    journal = Journal(resources.cache, folder, (argv, files, pair.catalog.python.version, oracle, isolate, timeout))
+    command = Command(resources, pair, argv, folder, isolate=isolate, same_output=same_output)
     # Runs that share the user's folder may disturb each other, so they go side by side only on request.
     jobs = jobs or (resources.jobs if isolate else 1)
-    search = _Search(ends, command, repeat or 1, jobs)
+    search = _Search(resources, pair, command, folder, oracle, Progress() if fresh else journal.load(), timeout)
     try:
-        if failed := search.first_failure(ends.good):
-            problem = f"the command fails with {good} too, so no upgrade broke it: {failed.failures[0]}"
-            return replace(found, problem=problem, tail=failed.tail)
-        if not (failed := search.first_failure(ends.bad)):
-            return replace(
-                found, problem=f"the command passes with {bad} too; if it fails only at times, give --repeat"
-            )
-    except Uninstallable as error:
-        return _unanswered(found, error)
-    return search.follow(found, failed)
-
-
-def _unanswered(found: Upgrade, error: Uninstallable) -> Upgrade:
-    problem, _, tail = str(error).partition("\n")
-    return replace(found, problem=problem, tail=tail)
+        search.run(journal, jobs)
+    except KeyboardInterrupt:
+        journal.save(search.progress)
+        raise Interrupted(replace(search.answer(good, bad), interrupted=True, problem="")) from None
+    journal.remove()
+    return search.answer(good, bad)
 
 
 class _Search:
-    def __init__(self, ends: LockPair, command: Command, repeat: int, jobs: int) -> None:
-        self._ends, self._command, self._repeat, self._jobs = ends, command, repeat, jobs
+    """Holds one search's progress, and chooses whether each run is in the user's folder or in a copy of it."""
 
-    def first_failure(self, pins: Pins) -> Run | None:
-        runs = self._command.runs[pins]
-        while len(runs) < self._repeat and not any(run.failures for run in runs):
-            self._command.run(pins)
-        return next((run for run in runs if run.failures), None)
+    def __init__(
+        self,
+        resources: Resources,
+        pair: LockPair,
+        command: Command,
+        folder: Folder,
+        oracle: Oracle,
+        progress: Progress,
+        timeout: float | None,
+    ) -> None:
+        self._resources, self._pair, self._command, self._folder = resources, pair, command, folder
+        self._oracle, self.progress, self._timeout = oracle, progress, timeout
+        self._lines = ReleaseLines(pair.good, pair.bad, pair.catalog)
+        self._resumed, self._runs = len(progress.runs), 0
+        self._latest: tuple[Evidence, Schedule] | None = None
+        self._announced: set[str] = set()
 
-    def follow(self, found: Upgrade, failed: Run) -> Upgrade:
-        """Hold back one breakage after another, until the rest of the upgrade passes."""
-        good, bad, catalog = self._ends.good, self._ends.bad, self._ends.catalog
-        breakages: list[Breakage] = []
-        signature: Signature | None = failed.failures[0]
-        verified = False
-        while signature and len(breakages) < _MOST_BREAKAGES:
-            signature, explorer, blamed = self._blame(signature, bad)
-            if explorer.shows(good):
-                problem = f"the command sometimes fails with the good lock too: {signature}"
-                return replace(found, problem=problem, tail=failed.tail)
-            chances = [each for pair in blamed.pairs if (each := explorer.confidence(*pair)) is not None]
-            same = not breakages or breakages[0].signature.matches(signature)
-            breakages.append(Breakage(signature, blamed, min(chances, default=None), same))
-            choices = [hold_back(boundary, bad, catalog) for boundary in blamed.boundaries]
-            bad = min(choices, key=lambda pins: len(pins ^ self._ends.bad))
-            explorer.shows(bad)
-            runs = self._command.runs[bad]
-            failures = [each for run in runs for each in run.failures]
-            signature = next(filter(breakages[0].signature.matches, failures), failures[0] if failures else None)
-            verified = bool(runs) and not failures
-        return replace(found, breakages=tuple(breakages), held=bad, verified=verified)
-
-    def _blame(self, signature: Signature, bad: Pins) -> tuple[Signature, Explorer[Pins], Blame]:
-        try:
-            return self._blame_as(signature, bad)
-        except _Unsteady:
-            return self._blame_as(replace(signature, message=None), bad)
-
-    def _blame_as(self, signature: Signature, bad: Pins) -> tuple[Signature, Explorer[Pins], Blame]:
-        def run(pins: Pins, times: int) -> Tally:
+    def run(self, journal: Journal, jobs: int) -> None:
+        if self._resumed:
+            log.info("resuming with the %d runs of an interrupted search; --fresh starts again", self._resumed)
+        with ThreadPoolExecutor(jobs) as pool:
             try:
-                return _tally(signature, self._command.run(pins, times))
-            except Uninstallable:
-                return Tally(undecided=1)
+                while wanted := self._next()[:jobs]:
+                    for run in pool.map(self._run, wanted):
+                        self._add(run)
+                        journal.save(self.progress)
+            except BaseException:
+                self._resources.cache.cancel.cancel()
+                raise
 
-        def search(evidence: Evidence[Pins]) -> Blame:
-            # The same error with other words is another failure, unless BAD does not keep to its own words either.
-            if any(self._reworded(signature, pins) for pins in evidence):
-                if sum(bool(each.failures) for each in self._command.runs[bad]) < 2:
-                    self._command.run(bad)
-                if self._reworded(signature, bad):
-                    raise _Unsteady
-            return blame(self._ends.good, bad, self._ends.catalog, evidence)
+    def answer(self, *names: str) -> Upgrade:
+        progress, found = self.progress, Upgrade()
+        if self._latest:
+            repros = self._resources.project.repros(bundled=True) if self._latest[1].findings else []
+            found = Conclusion(*self._latest, self._lines, self._pair, repros).answer(names)
+        if self._latest and progress.copies is not None:
+            evidence = self._latest[0]
+            # In copies the folder was the cause if the runs now agree. Without copies, it may be if they do not.
+            steady = set(progress.unsteady) - evidence.flaky
+            if steady if progress.copies else evidence.flaky or self._folder.state.stale:
+                found = replace(found, leftovers=tuple(self._folder.leftovers), in_copies=progress.copies)
+        if progress.copies:
+            explained = {COMMAND, *(test for each in found.breaks for test in each.tests), *found.unexplained}
+            before = [test for test in found.failing_before if test in progress.failed_in_place]
+            flaky = {*found.flaky, *progress.unsteady} - explained - set(before)
+            found = replace(found, failing_before=tuple(before), flaky=tuple(sorted(flaky)))
+        python, moved = self._pair.catalog.python.version, len(self._lines.names)
+        return replace(found, python=python, moved=moved, runs=self._runs, resumed=self._resumed)
 
-        ran = [bad, *self._command.runs]
-        known = [(pins, _tally(signature, self._command.runs[pins])) for pins in ran if self._command.runs[pins]]
-        explorer = Explorer(run, known=known, repeat=self._repeat, jobs=self._jobs)
-        return signature, explorer, explorer.answer(search, lambda blamed: blamed.pairs)
+    def _evidence(self, runs: Sequence[Run]) -> Evidence:
+        return Evidence(tuple(runs), self._pair.good, self._pair.bad, self._oracle)
 
-    def _reworded(self, signature: Signature, pins: Pins) -> bool:
-        return any(
-            any(map(signature.resembles, run.failures)) and not any(map(signature.matches, run.failures))
-            for run in self._command.runs.get(pins, ())
-        )
+    def _next(self) -> Sequence[Probe]:
+        if not self.progress.runs:
+            return [Probe(self._pair.good, None)]
+        evidence = self._evidence(self.progress.runs)
+        if self.progress.copies is None and self._folder.leftovers and (unsteady := self._unsteady(evidence)):
+            self._try_copies(evidence, unsteady)
+            evidence = self._evidence(self.progress.runs)
+        stale = self._folder.state.stale and self.progress.copies is None
+        state = schedule(evidence, self._lines, folder_is_stale=stale)
+        self._latest = evidence, state
+        for finding in state.findings:
+            words = " and ".join(
+                f"{c.package} {c.first_bad.label if c.first_bad else 'removed'}" for c in finding.culprits
+            )
+            if words not in self._announced:
+                self._announced.add(words)
+                log.info("found so far: a break with %s", words)
+        return state.wanted
 
+    def _unsteady(self, evidence: Evidence) -> set[str]:
+        """Return what passed and failed on one lock. With --repeat that is expected, except on GOOD."""
+        return evidence.set_aside if self._oracle.repeat > 1 else evidence.disagreeing
 
-class _Unsteady(Exception):
-    """The failure's message differs from run to run."""
+    def _try_copies(self, evidence: Evidence, unsteady: set[str]) -> None:
+        """Start again in copies of the folder, if all that is in doubt passes on GOOD in one."""
+        progress, run = self.progress, self._run(Probe(self._pair.good, None), in_copy=True)
+        self._log(run)
+        checked = self._evidence([evidence.runs[0], run])
+        progress.unsteady, progress.failed_in_place = sorted(unsteady), [*evidence.runs[0].failed, *run.broken_files]
+        progress.copies = not checked.failed_in(run) & (evidence.broken | unsteady)
+        if progress.copies:
+            log.info("runs disagree, and have left files in this folder; starting again in copies without those")
+        progress.runs = [run] if progress.copies else [each for each in progress.runs if not each.in_copy]
 
+    def _run(self, probe: Probe, in_copy: bool = False) -> Run:
+        """Run a probe. A lock's second run is in a copy if the first may have read what another lock's left."""
+        progress = self.progress
+        again = any(run.lock == probe.lock for run in progress.runs)
+        in_copy |= (again and self._folder.state.stale) if progress.copies is None else progress.copies
+        timeout = self._timeout or (max(_SLOWER * progress.runs[0].seconds, _LEAST_TIMEOUT) if progress.runs else None)
+        return self._command.run(probe, timeout, in_copy=in_copy)
 
-def _tally(signature: Signature, runs: Sequence[Run]) -> Tally:
-    reproduced = sum(any(map(signature.matches, run.failures)) for run in runs)
-    clean = sum(not run.failures for run in runs)
-    return Tally(reproduced, clean, len(runs) - reproduced - clean)
+    def _add(self, run: Run) -> None:
+        self.progress.runs.append(run)
+        self._log(run)
+
+    def _log(self, run: Run) -> None:
+        self._runs += not run.uninstallable
+        evidence = self._evidence([*self.progress.runs[:1], run])
+        if run.uninstallable:
+            said = "cannot be installed"
+        elif evidence.tests:
+            failed = len(evidence.failed_in(run) - {COMMAND})
+            asked = len(evidence.tests if run.selection is None else evidence.tests & run.selection)
+            said = f"{failed} of {asked} tests fail" if failed else f"{asked} of {asked} tests pass"
+        else:
+            said = next((str(each)[:150] for each in evidence.failures(run)), "passes")
+        log.info("[%d] %s: %s", self._runs, self._name(run.lock), ascii(said)[1:-1])
+
+    def _name(self, lock: Pins) -> str:
+        """Say what a lock is, by how it differs from the nearer end."""
+        name, end = min((("GOOD", self._pair.good), ("BAD", self._pair.bad)), key=lambda each: len(lock ^ each[1]))
+        changed = sorted(f"{pin.name} {pin.label}" for pin in lock - end)
+        changed += sorted(f"no {name}" for name in {pin.name for pin in end} - {pin.name for pin in lock})
+        more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
+        return f"{name} with {', '.join(changed[:3])}{more}" if changed else name

@@ -3,45 +3,33 @@
 import subprocess
 import sys
 
-from harness.failures.signature import signatures
+from harness.failures.signature import OwnCode, of_output
 
 
 def fail(folder, source, *command):
     (folder / "test_it.py").write_text(source)
     argv = [sys.executable, "-B", *(command or ["test_it.py"])]
-    env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "SYSTEMROOT": "C:\\Windows"}
-    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, env=env, check=False)
-    return signatures(f"exit {done.returncode}", done.stdout + done.stderr, folder)
+    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, env={"SYSTEMROOT": "C:\\Windows"})
+    return of_output(f"exit {done.returncode}", done.stdout + done.stderr, OwnCode(str(folder)))
 
 
 def test_addresses_paths_and_numbers_do_not_part_one_failure(tmp_path):
     source = "import os\nraise KeyError(f'{object()} in /tmp/x{os.getpid()}/y after {os.getpid()} s')"
     [first], [second] = fail(tmp_path, source), fail(tmp_path, source)
     assert first != second
-    assert first.matches(second)
+    assert first.key() == second.key()
 
 
 def test_the_message_and_the_users_own_line_part_two_failures(tmp_path):
     [first] = fail(tmp_path, "raise TypeError('no app')")
     assert str(first) == "TypeError: no app (test_it.py:1)"
-    assert not first.matches(*fail(tmp_path, "raise TypeError('no proxies')"))
-    assert not first.matches(*fail(tmp_path, "\nraise TypeError('no app')"))
+    assert first.key() != fail(tmp_path, "raise TypeError('no proxies')")[0].key()
+    assert first.key() != fail(tmp_path, "\nraise TypeError('no app')")[0].key()
 
 
 def test_an_error_ignored_at_exit_is_not_the_failure(tmp_path):
     source = "class A:\n  def __del__(self): 1 / 0\na = A()\nraise OSError('real')"
     assert [found.kind for found in fail(tmp_path, source)] == ["OSError"]
-
-
-def test_pytest_gives_each_failed_test_with_its_whole_error(tmp_path):
-    source = (
-        "def helper():\n  raise ValueError('x' * 200)\n"
-        "def test_a():\n  try: {}['k']\n  except KeyError: helper()\n"
-        "def test_b():\n  assert [1] == [2]\n"
-    )
-    first, second = fail(tmp_path, source, "-m", "pytest")
-    assert (first.kind, first.message, first.place) == ("ValueError", "x" * 200, "test_a")
-    assert (second.kind, second.place) == ("AssertionError", "test_b")
 
 
 def test_unittest_gives_each_failed_test(tmp_path):
@@ -55,3 +43,9 @@ def test_unittest_gives_each_failed_test(tmp_path):
 def test_any_other_command_is_known_by_its_status_and_last_line(tmp_path):
     [found] = fail(tmp_path, "print('step 1\\nwrong checksum'); raise SystemExit(4)")
     assert str(found) == "exit 4: wrong checksum"
+
+
+def test_an_installed_copy_of_the_users_code_is_known_by_its_source():
+    own = OwnCode("/home/me/app", {"app/core.py": "src/app/core.py"})
+    paths = ["/env/site-packages/app/core.py", "/env/site-packages/lib/core.py", "/usr/lib/os.py", "/home/me/app/a.py"]
+    assert list(map(own.source, paths)) == ["src/app/core.py", None, None, "a.py"]
