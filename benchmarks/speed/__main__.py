@@ -1,18 +1,21 @@
+"""The benchmark's command line."""
+
 import os
 import platform
 import shutil
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 import click
 
-from benchmarks.speed import commands, sweeps
-from benchmarks.speed.measure import ROOT, table
+from benchmarks.speed import commands, steps, sweeps, whole_sweep
+from benchmarks.speed.measure import ROOT, Row, table
 from harness.platforms.clock import cores
 
-ROWS = (*sweeps.SWEEPS, "startup", "unchanged", "ledger")
+ROWS = (*sweeps.SWEEPS, "steps", "startup", "unchanged", "ledger", "ray")
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -28,34 +31,37 @@ def main(rows: tuple[str, ...], jobs: int, rounds: int, keep: Path | None, updat
     if not (shutil.which("bwrap") and shutil.which("prlimit")):
         raise click.ClickException("it needs Linux, with bubblewrap and util-linux")
     rows, load = rows or ROWS, os.getloadavg()[0]
-    swept: list[commands.Row] = []
-    others: list[commands.Row] = []
+    tables: dict[Sequence[str], list[Row]] = {}
 
-    def note(into: list[commands.Row], new: list[commands.Row]) -> None:
-        into += new
+    def note(heading: Sequence[str], new: list[Row]) -> None:
+        tables.setdefault(heading, []).extend(new)
         click.echo("\n".join("  ".join(map(str, row)) for row in new), err=True)
 
     with ExitStack() as stack:
         work = (keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="repro-speed-")))).resolve()
         sweep = cache(lambda name: sweeps.Sweep(name, work, jobs))
         for name in (name for name in sweeps.SWEEPS if name in rows):
-            note(swept, sweep(name).rows(rounds))
+            note(sweeps.HEADING, sweep(name).rows(rounds))
+        if "steps" in rows:
+            for search, name in ((steps.upgrade, "gymnasium"), (steps.upgrade, "her"), (steps.bisect, "gymnasium")):
+                if not sweep(name).cells:
+                    sweep(name).harness()
+                note(steps.HEADING, [search(sweep(name))])
         if "startup" in rows:
-            note(others, commands.startup(work, rounds))
+            note(commands.HEADING, commands.startup(work, rounds))
         if "unchanged" in rows or "ledger" in rows:
             stored = commands.Stored(sweep("gymnasium"), work, rounds)
             if "unchanged" in rows:
-                note(others, stored.unchanged())
+                note(commands.HEADING, stored.unchanged())
             if "ledger" in rows:
-                note(others, stored.ledger())
+                note(commands.HEADING, stored.ledger())
+        if "ray" in rows:
+            note(whole_sweep.HEADING, [whole_sweep.ray(work / "ray", jobs)])
     machine = (
         f"{cores()} cores ({platform.machine()}), Python {platform.python_version()}, {jobs} jobs, best of {rounds}, "
         f"load {load:.1f} at the start. Wall time, with CPU time in brackets."
     )
-    tables = [
-        table(heading, found) for heading, found in ((sweeps.HEADING, swept), (commands.HEADING, others)) if found
-    ]
-    text = "\n\n".join([machine, *tables])
+    text = "\n\n".join([machine, *(table(heading, found) for heading, found in tables.items())])
     click.echo(text)
     if update:
         page, start, end = ROOT / "docs" / "performance.md", "<!-- speed:start -->", "<!-- speed:end -->"

@@ -10,20 +10,19 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from benchmarks.speed.measure import ROOT, Timing, repro, verdict, without_network
+from benchmarks.speed.measure import ROOT, Row, Timing, repro, without_network
 from benchmarks.speed.sweeps import Sweep
 from harness.ledger.result import Result
 from harness.ledger.store import Ledger
 
-HEADING = ("command", "on", "time", "memory", "target")
-_CELLS, _PINS, _MEMORY = 1000, 60, 200 * 10**6
-Row = tuple[object, ...]
+HEADING = ("command", "on", "time", "memory")
+_CELLS, _PINS = 1000, 60
 
 
 def startup(work: Path, rounds: int) -> list[Row]:
     count = len(json.loads(repro("list", "--json", project=ROOT, cache=work).out)["repros"])
     return [
-        _row(word, on, 0.2, rounds * 3, lambda word=word: repro(word, project=ROOT, cache=work))  # type: ignore[misc]
+        _row(word, on, rounds * 3, lambda word=word: repro(word, project=ROOT, cache=work))  # type: ignore[misc]
         for word, on in (("--help", ""), ("list", f"{count} repros"))
     ]
 
@@ -47,9 +46,9 @@ class Stored:
     def unchanged(self) -> list[Row]:
         on = f"{len(self._ids) * len(self._real):,} stored cells"
         return [
-            _row("matrix", f"{len(self._real)} cells to run, empty caches", None, 1, lambda: self._swept),
-            _row("matrix", on, 1, self._rounds, self._matrix),
-            _row("matrix", f"{on}, no network", 1, self._rounds, lambda: self._matrix(without_network(self._work))),
+            _row("matrix", f"{len(self._real)} cells to run, empty caches", 1, lambda: self._swept),
+            _row("matrix", on, self._rounds, self._matrix),
+            _row("matrix", f"{on}, no network", self._rounds, lambda: self._matrix(without_network(self._work))),
         ]
 
     def ledger(self) -> list[Row]:
@@ -58,14 +57,9 @@ class Stored:
         rows = []
         for size in (10_000, 100_000):
             on = f"{self._fill(size):,} results"
-            for words, limit in (
-                ("report", 3),
-                ("report --format html", 3),
-                ("check lock.txt", 3),
-                ("merge results --results merged", None),
-            ):
-                rows.append(_row(words, on, limit, self._rounds, lambda words=words: self._repro(*words.split())))  # type: ignore[misc]
-            rows.append(_row("matrix", on, None, self._rounds, self._matrix))
+            for words in ("report", "report --format html", "check lock.txt", "merge results --results merged"):
+                rows.append(_row(words, on, self._rounds, lambda words=words: self._repro(*words.split())))  # type: ignore[misc]
+            rows.append(_row("matrix", on, self._rounds, self._matrix))
         return rows
 
     def _repro(self, *args: str, within: Sequence[str] = ()) -> Timing:
@@ -79,7 +73,7 @@ class Stored:
         return timing
 
     def _fill(self, size: int) -> int:
-        """Up to `size` results, with the sweep again as of other dates and with locks as long as Ray's."""
+        """Write about `size` results: the sweep again as of other dates, with locks as long as Ray's."""
 
         def dated(result: Result, day: int) -> Result:
             series = replace(result.cell.series, as_of=str(date(2025, 1, 1) + timedelta(day)))
@@ -94,8 +88,6 @@ class Stored:
         return len(results) * len(self._ids)
 
 
-def _row(words: str, on: str, limit: float | None, rounds: int, run: Callable[[], Timing]) -> Row:
+def _row(words: str, on: str, rounds: int, run: Callable[[], Timing]) -> Row:
     best = min(run() for _ in range(rounds))
-    targets = [f"{limit} s: {verdict(best.wall < limit)}"] if limit else []
-    targets.append(f"200 MB: {verdict(best.memory < _MEMORY)}")
-    return f"`repro {words}`", on, best, f"{best.memory / 1e6:.0f} MB", "; ".join(targets)
+    return f"`repro {words}`", on, best, f"{best.memory / 1e6:.0f} MB"

@@ -12,10 +12,13 @@ from pathlib import Path
 import click
 
 ROOT = Path(__file__).resolve().parents[2]
+Row = tuple[object, ...]
 
 
 @dataclass(frozen=True, order=True)
 class Timing:
+    """What one command took, and what it printed."""
+
     wall: float
     cpu: float  # user and system
     memory: int = 0  # of the largest process; only the harness's is measured
@@ -30,6 +33,7 @@ class Timing:
 def timed(
     command: Sequence[object], cwd: Path, env: Mapping[str, str] | None = None, allowed: Sequence[int] | None = (0,)
 ) -> Timing:
+    """Run and time a command, which must exit with an `allowed` status if any are given."""
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.perf_counter()
@@ -45,9 +49,14 @@ def timed(
         return Timing(wall, usage.ru_utime + usage.ru_stime, status=process.returncode, out=out.read())
 
 
+def harness_variables(cache: Path) -> dict[str, str]:
+    """Return the variables that select the harness of this checkout, on this cache with the default budget."""
+    return {"PYTHONPATH": str(ROOT), "REPRO_CACHE_DIR": str(cache), "REPRO_CACHE_BUDGET": ""}
+
+
 def repro(*args: object, project: Path, cache: Path, within: Sequence[str] = ()) -> Timing:
-    """The harness of this checkout."""
-    env = {"PYTHONPATH": str(ROOT), "REPRO_CACHE_DIR": str(cache)}
+    """Run and time the harness of this checkout."""
+    env = harness_variables(cache)
     with tempfile.NamedTemporaryFile("r") as figures:
         stopwatch = (sys.executable, "-S", "-I", Path(__file__).with_name("stopwatch.py"), figures.name)
         outer = timed([*stopwatch, *within, sys.executable, "-m", "harness", *args], project, env)
@@ -56,16 +65,12 @@ def repro(*args: object, project: Path, cache: Path, within: Sequence[str] = ())
 
 
 def without_network(writable: Path) -> list[str]:
-    """To put before a command: loopback only, 8 GiB of data, and one folder to write to."""
+    """Return the words that give a command loopback only, 8 GiB of data, and one folder to write to."""
     return [
         *("bwrap", "--unshare-net", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
         *("--bind", str(writable), str(writable), "--setenv", "TMPDIR", str(writable)),
         *("--setenv", "HOME", str(writable), "prlimit", f"--data={8 * 2**30}"),
     ]
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
 
 
 def table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

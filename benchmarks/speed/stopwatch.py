@@ -1,4 +1,6 @@
-"""usage: stopwatch.py FIGURES COMMAND...
+"""Runs a command, and writes its wall time, CPU time and peak memory into the file FIGURES.
+
+usage: stopwatch.py FIGURES COMMAND...
 
 A process's peak memory starts at its parent's, so the harness is started from this small one.
 """

@@ -16,7 +16,7 @@ from typing import Any
 import click
 from uv import find_uv_bin
 
-from benchmarks.speed.measure import ROOT, Timing, repro, timed, verdict, without_network
+from benchmarks.speed.measure import ROOT, Row, Timing, repro, timed, without_network
 from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
 from harness.environments.settings import load_settings
@@ -32,10 +32,12 @@ SWEEPS = {
     ),
 }
 _RAN = ("clean", "reproduced", "other")
-HEADING = ("sweep", "caches", "harness", "tox-uv", "scripts alone", "tox-uv / harness", "harness / scripts", "target")
+HEADING = ("sweep", "caches", "harness", "tox-uv", "scripts alone", "tox-uv / harness", "harness / scripts")
 
 
 class Sweep:
+    """One repro's sweep, with a project and a cache for the harness and a folder for tox."""
+
     def __init__(self, name: str, work: Path, jobs: int) -> None:
         source, self._options = SWEEPS[name]
         self._work, self._jobs = work, jobs
@@ -45,45 +47,43 @@ class Sweep:
         self._tox.mkdir(exist_ok=True)
         self.script = Path(shutil.copy(source, self.project / "repros"))
         self._controls = list(load_repro(self.script).header.controls.values())
-        self._cells: list[dict[str, Any]] = []
+        self.cells: list[dict[str, Any]] = []
 
     @cached_property
     def cold(self) -> Timing:
-        """The harness's one run from empty caches."""
+        """Return the harness's first run, from empty caches."""
         return self.harness(empty=True)
 
-    def rows(self, rounds: int) -> list[tuple[object, ...]]:
-        """The tools take turns, and each is given its best round."""
-        empty = self.cold, self._with_tox(empty=True)
+    def rows(self, rounds: int) -> list[Row]:
+        """Time the tools in turns, and give each its best round. There are at most two rounds from empty caches."""
+        first = [(self.cold, self._with_tox(empty=True))]
+        first += [(self.harness(empty=True), self._with_tox(empty=True))] if rounds > 1 else []
+        empty = [min(each) for each in zip(*first, strict=True)]
         later = [(self.harness(), self._with_tox(), self._alone()) for _ in range(rounds)]
         harness, tox, alone = map(min, zip(*later, strict=True))
-        name = f"`{self.script.stem}`, {len(self._cells)} releases"
-        targets = (
-            f"3x tox-uv: {verdict(tox.wall >= 3 * harness.wall)}; "
-            f"1.5x scripts + 0.5 s: {verdict(harness.wall <= 1.5 * alone.wall + 0.5)}"
-        )
+        name = f"`{self.script.stem}`, {len(self.cells)} releases"
         return [
-            (name, "empty", *empty, "", _ratio(*empty[::-1]), "", f"no slower: {verdict(empty[0] <= empty[1])}"),
-            ("", "kept", harness, tox, alone, _ratio(tox, harness), _ratio(harness, alone), targets),
+            (name, "empty", *empty, "", _ratio(*empty[::-1]), ""),
+            ("", "kept", harness, tox, alone, _ratio(tox, harness), _ratio(harness, alone)),
         ]
 
     def harness(self, *, empty: bool = False) -> Timing:
-        """With no environments and no results."""
+        """Time the harness on a changed script, with no results."""
         if empty:
             self._fetch_pythons()
             _delete(*(path for path in self.cache.iterdir() if path.name not in ("tools", "pythons")))
-        _delete(self.cache / "environments", self.project / "results")
+        _delete(self.project / "results")
         with self.script.open("a") as file:
             file.write("# a new script\n")
         command = ("matrix", *self._options, "--jobs", self._jobs, "--require-isolation", "--json")
         timing = repro(*command, project=self.project, cache=self.cache)
-        self._cells = json.loads(timing.out)["cells"]
-        if odd := [each for each in self._cells if each["stored"] or each["outcome"] not in _RAN]:
+        self.cells = json.loads(timing.out)["cells"]
+        if odd := [each for each in self.cells if each["stored"] or each["outcome"] not in _RAN]:
             raise click.ClickException(f"a cell did not run: {odd[0]}")
         return timing
 
     def _fetch_pythons(self) -> None:
-        """Neither tool is timed getting those."""
+        """Find or fetch the sweep's Pythons, so that neither tool is timed doing that."""
         plan = repro("matrix", *self._options, "--dry-run", "--json", project=self.project, cache=self.cache)
         with closing(Cache(self.cache)) as own:
             for minor in {cell["python"] for cell in json.loads(plan.out)["cells"]}:
@@ -91,8 +91,8 @@ class Sweep:
 
     def _with_tox(self, *, empty: bool = False) -> Timing:
         tox, pythons = _install_tox(self._work), Pythons(Cache(self.cache))
-        sections = [f"[tox]\nno_package = true\nenv_list = {','.join(f'e{n}' for n in range(len(self._cells)))}"]
-        for number, cell in enumerate(self._cells):
+        sections = [f"[tox]\nno_package = true\nenv_list = {','.join(f'e{n}' for n in range(len(self.cells)))}"]
+        for number, cell in enumerate(self.cells):
             python = pythons.get(cell["python"].rpartition(".")[0]).executable
             pins = "".join(f"\n  {name}=={version}" for name, version in cell["lock"].items())
             commands = "".join(f"\n  {shlex.join(each)}" for each in self._commands(number))
@@ -105,19 +105,19 @@ class Sweep:
         command = (tox, "run-parallel", "--parallel", self._jobs, "--parallel-no-spinner", "--result-json", "ran.json")
         timing = timed(command, self._tox, {"UV_CACHE_DIR": str(self._tox / "uv"), **_same_indexes()}, allowed=None)
         ran = json.loads((self._tox / "ran.json").read_text())["testenvs"]
-        statuses = [[each["retcode"] for each in ran[f"e{n}"].get("test", ())] for n in range(len(self._cells))]
+        statuses = [[each["retcode"] for each in ran[f"e{n}"].get("test", ())] for n in range(len(self.cells))]
         self._check("tox-uv", statuses, timing.out)
         return timing
 
     def _alone(self) -> Timing:
-        """In the environments that tox has left, whose bytecode is written."""
+        """Time the scripts in the environments that tox has left, whose bytecode is written."""
 
         def run(number: int) -> list[Timing]:
             return [timed(command, self._tox, allowed=None) for command in self._commands(number)]
 
         start = time.perf_counter()
         with ThreadPoolExecutor(self._jobs) as pool:
-            runs = list(pool.map(run, range(len(self._cells))))
+            runs = list(pool.map(run, range(len(self.cells))))
         wall = time.perf_counter() - start
         self._check("the scripts alone", [[each.status for each in cell] for cell in runs])
         return Timing(wall, sum(each.cpu for cell in runs for each in cell))
@@ -127,8 +127,8 @@ class Sweep:
         return [[*without_network(self._tox), str(python), str(self.script), *args] for args in ((), *self._controls)]
 
     def _check(self, who: str, statuses: list[list[int]], said: str = "") -> None:
-        """A time is worth nothing unless the same scripts ran to the same end."""
-        for cell, seen in zip(self._cells, statuses, strict=True):
+        """Stop unless the scripts ended as they did for the harness, since the times could not be compared."""
+        for cell, seen in zip(self.cells, statuses, strict=True):
             if seen != [int(cell["outcome"] != "clean"), *(0 for _ in self._controls)]:
                 raise click.ClickException(
                     f"{cell['release']} is {cell['outcome']}, but {who} gave {seen}\n{said[-3000:]}"
@@ -136,7 +136,7 @@ class Sweep:
 
 
 def _ratio(slow: Timing, fast: Timing) -> str:
-    return f"{slow.wall / fast.wall:.1f}x ({slow.cpu / fast.cpu:.1f})"
+    return f"{slow.wall / fast.wall:.2f}x ({slow.cpu / fast.cpu:.2f})"
 
 
 def _delete(*folders: Path) -> None:
@@ -147,7 +147,7 @@ def _delete(*folders: Path) -> None:
 
 @cache
 def _install_tox(work: Path) -> Path:
-    """Apart from the harness, since each is a plugin that would change the other's tox."""
+    """Install tox-uv apart from the harness, since each is a plugin that would change the other's tox."""
     uv, venv, env = find_uv_bin(), work / "tox-uv", os.environ | _same_indexes()
     subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, venv], check=True)
     subprocess.run([uv, "pip", "install", "--quiet", "--compile", "--python", venv, "tox-uv"], check=True, env=env)
@@ -155,7 +155,7 @@ def _install_tox(work: Path) -> Path:
 
 
 def _same_indexes() -> dict[str, str]:
-    """uv reads none of pip's settings, which the harness does."""
+    """Return the variables that give uv the harness's indexes, since uv reads none of pip's settings."""
     settings = load_settings()
     variables = {
         "UV_DEFAULT_INDEX": settings.default,

@@ -47,7 +47,7 @@ def unpack(
             writer = _Writer(wheel, archive, folder, similar, cancel)
             with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
                 list(pool.map(lambda batch: writer.add((path, files[path]) for path in batch), batches))
-    except (zipfile.BadZipFile, igzip_lib.IsalError, struct.error) as error:
+    except (zipfile.BadZipFile, igzip_lib.IsalError, struct.error) as error:  # type: ignore[misc]
         raise HarnessError(f"the index failed: {filename} is damaged: {error}") from None
     (folder / _DIGESTS).write_bytes(msgspec.json.encode(writer.digests))
 

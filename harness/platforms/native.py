@@ -11,7 +11,7 @@ from harness.environments.cache import Cache
 from harness.environments.pythons import Pythons
 from harness.environments.target import HOST_OS, Interpreter, host_target
 from harness.environments.venv import create_posix_venv
-from harness.errors import HarnessError
+from harness.errors import HarnessError, Unavailable
 from harness.platforms import reaper, windows
 from harness.platforms.base import Observation, Trial
 from harness.platforms.gpus import Gpu, gpu_variables
@@ -40,6 +40,8 @@ class Native:
             raise HarnessError(f"Python {python.version} could not make a venv: status {status}")
 
     def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation:
+        if HOST_OS == "macos" and trial.limits.address_space:
+            raise Unavailable("macOS cannot limit the address space; a platform with an image can")
         environment, python = trial.environment, trial.environment.python
         # Ray and others make sockets deep in the temporary folder. Windows has no such limit, nor a shorter place.
         short = nullcontext() if HOST_OS == "windows" else self._cache.short_scratch()

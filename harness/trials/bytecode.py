@@ -156,7 +156,7 @@ def _compile(modules: Sequence[_Module], environment: Environment, platform: Pla
     with cache.scratch() as folder:
         (folder / "modules.txt").write_bytes(os.fsencode("\n".join(module.source for module in modules)))
         for number, module in enumerate(modules):
-            link_file(module.site + module.source, f"{folder}{os.sep}{number}.py", copy=True)
+            link_file(module.site + module.source, f"{folder}{os.sep}{number}.py", copy=False)
         script, bare = (
             (INSIDE / "compile_modules.py").read_text("utf-8"),
             msgspec.structs.replace(environment, mounts=()),

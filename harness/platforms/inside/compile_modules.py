@@ -1,9 +1,11 @@
 """Compiles N.py, which is the module on line N of modules.txt, into N.pyc. It leaves out any that fails or warns."""
 
+import gc
 import os
 import py_compile
 import warnings
 
+gc.disable()
 with open("modules.txt", encoding="utf-8", errors="surrogateescape") as listing:
     modules = listing.read().split("\n")
 for number, module in enumerate(modules):
