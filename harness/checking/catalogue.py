@@ -3,7 +3,7 @@
 from functools import cache
 
 from harness.checking.evidence import BugEvidence
-from harness.checking.fixes import final_releases
+from harness.checking.fixes import final_releases, merged_releases
 from harness.ledger.releases import known_releases
 from harness.ledger.store import Ledger
 from harness.ledger.timeline import current
@@ -30,4 +30,4 @@ class Catalogue:
 
     def _read_releases(self, subject: str) -> list[str]:
         published = known_releases(subject, self._project.results_dir, self._project.bundled_results)
-        return final_releases(published, self.bugs_of(subject))
+        return merged_releases(final_releases(published, bug) for bug in self.bugs_of(subject))

@@ -52,8 +52,8 @@ class BugEvidence:
             if each.specifier and not each.marker and each.name not in (repro.subject, *self.measurements.companions)
         ]
 
-    def standing(self, installation: Installation) -> Standing:
-        """Return whether the bug affects the installation."""
+    def standing(self, installation: Installation, *, constrained: bool = True) -> Standing:
+        """Return whether the bug affects the installation; without `constrained`, as if it met the constraints."""
         subject, versions = self.repro.subject, installation.versions
         if subject not in versions:
             return Standing(False, Basis.INFERRED, None, f"{subject} is not installed")
@@ -62,7 +62,8 @@ class BugEvidence:
             for other, doubt in self._alternatives(installation):
                 if self._answer(other)[0]:
                     return Standing(None, Basis.UNKNOWN, versions[subject], doubt)
-        if affected and (unmet := [each for each in self.constraints if violates(versions.get(each.name, ""), each)]):
+        unmet = [each for each in self.constraints if violates(versions.get(each.name, ""), each)]
+        if affected and constrained and unmet:
             affected, basis, why = _unknown(ONLY_SHOWN_WITH + ", ".join(map(constraint_words, unmet)))
         return Standing(affected, basis, versions[subject], why)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from packaging.specifiers import SpecifierSet
-from packaging.version import Version
 
 from harness.checking.evidence import BugEvidence
 from harness.checking.installation import Installation
@@ -32,15 +31,21 @@ class Upgrade(Struct, frozen=True):
     brings: tuple[str, ...]
 
 
-def final_releases(published: Iterable[str], bugs: Sequence[BugEvidence]) -> list[str]:
-    """Return in order the final releases of one subject: the listed ones, those run, and newer ones named as fixes."""
-    tried = {release for bug in bugs for results in bug.measurements.by_setting.values() for release in results}
-    known = {release_order(each)[0]: each for each in (*sorted(tried), *published)}
-    entries = (entry for bug in bugs for entry in bug.repro.header.affected or ())
+def final_releases(published: Iterable[str], bug: BugEvidence) -> list[str]:
+    """Return the final releases of a bug's subject: the listed ones, those run, and newer ones named as its fix."""
+    known = [each.partition("+")[0] for each in published]
+    known += [release for results in bug.measurements.by_setting.values() for release in results]
+    entries = bug.repro.header.affected or ()
     declared = [each.version for entry in entries for each in SpecifierSet(entry.releases) if each.operator == "<"]
-    newest = max(known, default=Version("0"))
-    known |= {Version(each): each for each in declared if Version(each) > newest}
-    return [known[version] for version in sorted(known) if not version.is_prerelease]
+    newest = max(map(release_order, known), default=release_order("0"))
+    known += [each for each in declared if release_order(each) > newest]
+    return [each for each in known if not release_order(each)[0].is_prerelease]
+
+
+def merged_releases(lists: Iterable[Iterable[str]]) -> list[str]:
+    """Return the releases of several lists in order, each in one spelling."""
+    spellings = {release_order(each): each for each in sorted({each for releases in lists for each in releases})}
+    return [spellings[each] for each in sorted(spellings)]
 
 
 def outlook(bug: BugEvidence, installation: Installation, releases: Sequence[str]) -> Outlook:

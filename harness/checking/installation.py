@@ -32,12 +32,18 @@ class Installation(Struct, frozen=True):
             version = Version(self.versions[package])
         except InvalidVersion:
             return None
-        changed = version.local and not re.fullmatch(BUILD_LABEL, version.local)
-        return None if changed or package in self.unpublished else Version(version.public)
+        if package in self.unpublished or not is_same_code(version.local):
+            return None
+        return Version(version.public) if version.local else version
 
     def with_release(self, package: str, release: str) -> "Installation":
         """Return this installation with one package at a published release."""
         return replace(self, versions={**self.versions, package: release}, unpublished=self.unpublished - {package})
+
+
+def is_same_code(local_label: str | None) -> bool:
+    """Return whether a version with this local label has the code of the release without it."""
+    return not local_label or bool(re.fullmatch(BUILD_LABEL, local_label))
 
 
 def read_installations(

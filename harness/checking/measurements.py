@@ -1,14 +1,16 @@
 """The decided results of one repro, arranged to find those that are closest to an installation."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from operator import attrgetter
 
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from harness.checking.installation import Installation
+from harness.checking.installation import Installation, is_same_code
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import release_order
 from harness.spec.header import Affected
@@ -27,10 +29,20 @@ class Measurements:
         self._entries, self._labels = repro.header.affected or (), cache(labels)
         named = (each for entry in (*self._entries, *repro.header.unknown) for each in entry.with_)
         self.companions = sorted({Requirement(each).name for each in named})  # the packages that a `with` names
-        self.results = [each for each in results if shows_bug(each) is not None and each.cell.is_published]
+        alike = defaultdict(list)
+        for each in results:
+            companions = self.companion_versions(each) if self.companions else ()
+            alike[each.python, each.cell.series.platform, companions, each.cell.release].append(each)
+        self.results: list[Result] = []
         self.by_setting: dict[Setting, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
-        for result in self.results:
-            self.by_setting[self._setting_of(result)][result.cell.release].append(result)
+        for group in alike.values():
+            # Of runs that ended alike the latest stands for all, which keeps a large ledger quick.
+            is_uniform = len({(each.outcome, each.symptom) for each in group}) == 1 and group[0].outcome.decided
+            for each in [max(group, key=attrgetter("at"))] if is_uniform else group:
+                release, _, label = each.cell.release.partition("+")
+                if shows_bug(each) is not None and each.cell.is_published and is_same_code(label):
+                    self.results.append(each)
+                    self.by_setting[self._setting_of(each)][release].append(each)
         self._closest = cache(self._closest_to)
 
     def at(self, release: Version, installation: Installation) -> list[Result]:
@@ -61,21 +73,27 @@ class Measurements:
         locks = [set(each.versions.items()) for each in results]
         return sorted({name for name, _ in set.union(*locks) - set.intersection(*locks)})
 
+    def rival_pythons(self) -> set[str]:
+        """Return the minor versions of Python on which a release was run that was also run on another."""
+        pythons = defaultdict(set)
+        for result in self.results:
+            pythons[release_order(result.cell.release.partition("+")[0])].add(_minor(result.python))
+        return {python for each in pythons.values() if len(each) > 1 for python in each}
+
     def is_same_setting(self, result: Result, installation: Installation) -> bool:
         """Return whether a result was run on the installation's system, with all else that the header names."""
         return self._likeness(self._setting_of(result), self._setting(installation))[0]
 
     def companion_versions(self, result: Result) -> tuple[str, ...]:
-        if not self.companions:
-            return ()
+        """Return the public version of each companion in a result's lock; an empty one where it is absent."""
         lock = f" {result.lock} "  # `Result.versions` would split every pin of every result
-        return tuple(lock.partition(f" {name}==")[2].partition(" ")[0].partition("#")[0] for name in self.companions)
+        return tuple(re.split("[ #+]", lock.partition(f" {name}==")[2], maxsplit=1)[0] for name in self.companions)
 
     def _setting_of(self, result: Result) -> Setting:
         return result.python, self._labels(result.cell.series.platform), self.companion_versions(result)
 
     def _setting(self, installation: Installation) -> Setting:
-        versions = tuple(installation.versions.get(name, "") for name in self.companions)
+        versions = tuple(installation.versions.get(name, "").partition("+")[0] for name in self.companions)
         return installation.python, installation.labels, versions
 
     def _closest_to(self, wanted: Setting) -> tuple[dict[Version, list[Result]], list[Version]]:
@@ -113,5 +131,5 @@ def shows_bug(result: Result) -> bool | None:
     return result.outcome is Outcome.REPRODUCED if result.outcome.decided else None
 
 
-def _minor(python: str) -> tuple[str, ...]:
-    return tuple(python.split(".")[:2])
+def _minor(python: str) -> str:
+    return ".".join(python.split(".")[:2])

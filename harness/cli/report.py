@@ -1,3 +1,5 @@
+"""The `repro report` command."""
+
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -29,6 +31,12 @@ from harness.spec.project import Project
     metavar="FILE",
     help="Rewrite the table of repros between the repro-report markers of a Markdown file.",
 )
+@click.option(
+    "--upgrade",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="With html: add a page for the breaks in this output of `repro upgrade --json`.",
+)
 @options.results
 @options.json
 def command(
@@ -37,6 +45,7 @@ def command(
     output: Path | None,
     since: str | None,
     update: Path | None,
+    upgrade: Path | None,
     results: Path | None,
     as_json: bool,
 ) -> int:
@@ -45,6 +54,8 @@ def command(
         raise click.UsageError("--json is a format of its own, so it does not go with --format")
     if update and (format_ or output or since or as_json):
         raise click.UsageError("--update goes with none of --format, --output, --since and --json")
+    if upgrade and format_ != "html":
+        raise click.UsageError("--upgrade adds a page to the site, so it needs --format html")
     if results and not results.is_dir():
         raise InputError(f"{results}: no such folder")
     if output and output.exists() and output.is_dir() != (format_ == "html"):
@@ -63,8 +74,12 @@ def command(
         markdown.update_table(update, summaries)
     elif format_ == "html":
         from harness.reports.html.site import write_site
+        from harness.reports.html.upgrade_page import read_upgrade
 
-        click.echo(write_site(project, summaries, output or Path("site"), (heading, news_of) if past else None))
+        breaks = read_upgrade(upgrade) if upgrade else None
+        if known := breaks and {name for each in breaks.breaks for name in each.known} - {each.id for each in repros}:
+            repros += [each for each in project.repros(bundled=True) if each.id in known]  # the page links to theirs
+        click.echo(write_site(project, summaries, output or Path("site"), (heading, news_of) if past else None, breaks))
     elif as_json or format_ == "junit":
         chosen = (news_of(each).summary for each in summaries) if past else summaries
         _emit([json.render(list(chosen))] if as_json else junit.render(chosen), output)

@@ -11,7 +11,7 @@ from harness.checking.evidence import Standing
 from harness.checking.fixes import Fix, Upgrade
 from harness.checking.logs import LogCheck, Match
 from harness.reports import json
-from harness.reports.story import counted
+from harness.reports.sentence import counted
 from harness.reports.terminal import plain
 from harness.spec.repro import Repro
 

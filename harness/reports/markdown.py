@@ -9,7 +9,7 @@ from harness.errors import InputError
 from harness.files import read_text
 from harness.ledger.result import Result
 from harness.ledger.timeline import Timeline
-from harness.reports import story
+from harness.reports import findings
 from harness.reports.news import News
 from harness.reports.sentence import change_words, listed, series_name
 from harness.reports.terminal import plain, rerun, rows
@@ -55,18 +55,18 @@ def update_table(path: Path, summaries: Iterable[Summary]) -> None:
 
 def section(summary: Summary) -> Iterator[str]:
     """Blocks, the answer first."""
-    repro, told = summary.repro, story.telling(summary.timelines)
+    repro, distinct = summary.repro, findings.distinct_timelines(summary.timelines)
     yield f"## {code(repro.id)}{': ' if repro.title else ''}{text(repro.title)}"
-    for sentence, where in story.findings(summary, told):
+    for sentence, where in findings.findings(summary, distinct):
         yield f"**{text(sentence)}**" + (f" ({text(where)})" if where else "")
     if summary.surprises:
         releases = list(dict.fromkeys(each.result.cell.release for each in summary.surprises))
         yield f"Contrary to what the repro expects: {text(repro.subject)} {text(listed(releases))}."
     for timeline in summary.timelines:
         yield _timeline(summary, timeline)
-    for timeline in told:
+    for timeline in distinct:
         yield from _crossings(summary, timeline)
-    for result in story.examples(result for timeline in told for result in timeline.results):
+    for result in findings.examples(result for timeline in distinct for result in timeline.results):
         yield evidence(summary, result)
     yield folded("The script", fence(repro.source, "python"))
 
@@ -122,12 +122,12 @@ def _in_table(words: str) -> str:
 
 
 def _table_row(summary: Summary) -> str:
-    repro, address = summary.repro, story.source_address(summary.repro)
+    repro, address = summary.repro, findings.web_address(summary.repro.header.source)
     title = text(repro.title)
     title = f"[{title or 'report'}]({quote(address, safe=':/?#=&%')})" if address else title
     said = "<br>".join(
         text(sentence) + (f" ({text(where)})" if where else "")
-        for sentence, where in story.findings(summary, story.telling(summary.timelines))
+        for sentence, where in findings.findings(summary, findings.distinct_timelines(summary.timelines))
     )
     return f"| {_in_table(repro.id)} | {title} | {said} |"
 

@@ -1,4 +1,4 @@
-"""The answer in a sentence. It claims only what was run."""
+"""Puts timelines, series and counts into words. A sentence claims only what was run."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from harness.ledger.result import Outcome, Result, tally
 from harness.ledger.timeline import Change, Timeline
 from harness.runs.summary import Summary
+from harness.spec.cell import Series
 
 
 def headline(summary: Summary) -> str:
-    """Series that agree are said once."""
+    """Return what a repro's timelines say. Series that agree are said once."""
     said: dict[str, list[str]] = {}
+    named = series_names(summary.timelines)
     for timeline in summary.timelines:
-        said.setdefault(sentence(timeline, summary.repro.subject), []).append(series_name(timeline, summary.timelines))
+        said.setdefault(sentence(timeline, summary.repro.subject), []).append(named[timeline.series, timeline.via])
     if len(said) <= 1:
         return next(iter(said), "no results yet")
     where = {text: " | ".join(names) if len(names) <= 3 else f"{len(names)} series" for text, names in said.items()}
@@ -20,6 +22,7 @@ def headline(summary: Summary) -> str:
 
 
 def sentence(timeline: Timeline, subject: str) -> str:
+    """Return a timeline's changes, or else what all its decided releases did."""
     if timeline.changes:
         return ", ".join(change_words(change, "" if at else subject) for at, change in enumerate(timeline.changes))
     results = timeline.results
@@ -45,9 +48,20 @@ def change_words(change: Change, subject: str = "") -> str:
 
 
 def series_name(timeline: Timeline, among: Sequence[Timeline] = ()) -> str:
+    """Return a name that tells the timeline's series from the others."""
+    return _name(timeline, {each.series.platform for each in among if each.series.python})
+
+
+def series_names(timelines: Sequence[Timeline]) -> dict[tuple[Series, str], str]:
+    """Return the name of each timeline, by its series and `via`."""
+    with_python = {each.series.platform for each in timelines if each.series.python}
+    return {(each.series, each.via): _name(each, with_python) for each in timelines}
+
+
+def _name(timeline: Timeline, platforms_with_python: set[str]) -> str:
     series = timeline.series
     via = {"": "", "wine": " under Wine", "here": ", --here"}.get(timeline.via, f" via {timeline.via}")
-    automatic = any(other.series.python for other in among if other.series.platform == series.platform)
+    automatic = series.platform in platforms_with_python
     parts = [
         series.platform + via,
         f"Python {series.python}" if series.python else "Python of its time" if automatic else "",
@@ -65,7 +79,12 @@ def surprise_words(result: Result, subject: str, expected: Outcome | None = None
     return f"Surprise: {subject} {result.cell.release} is {result.outcome}; expected {wanted}{reason}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def listed(labels: Sequence[str]) -> str:
+    """Return a few labels in full, and many as their number and ends."""
     return ", ".join(labels) if len(labels) <= 8 else f"{len(labels)} from {labels[0]} to {labels[-1]}"
 
 

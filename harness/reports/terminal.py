@@ -105,7 +105,7 @@ def _summary(summary: Summary) -> Iterator[str]:
     for answer in summary.surprises[:_EXPLAINED]:
         result = answer.result
         yield ""
-        yield click.style(f"  {surprise_words(result, repro.subject)}", bold=True)
+        yield click.style(f"  {surprise_words(result, repro.subject, answer.expected, answer.because)}", bold=True)
         yield from _evidence(answer, summary.name)
     if more := summary.surprises[_EXPLAINED:]:
         yield f"\n  More surprises: {listed([answer.result.cell.release for answer in more])}"

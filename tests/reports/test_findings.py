@@ -1,8 +1,8 @@
 import pytest
 
-from harness.reports import story
+from harness.reports import findings
+from harness.reports.findings import Status
 from harness.reports.news import news
-from harness.reports.story import Status
 from tests.support.results import TWO_SYMPTOMS, history, store, summary
 
 WINDOWS, OLD_PYTHON, TODAY = {"platform": "windows"}, {"python": "3.8"}, {"as_of": "today"}
@@ -24,6 +24,7 @@ WINDOWS, OLD_PYTHON, TODAY = {"platform": "windows"}, {"python": "3.8"}, {"as_of
         ("BBcc", WINDOWS, "BB", Status.UNFIXED),
         ("cccc", WINDOWS, "BBcc", Status.FIXED),
         ("BBcc", TODAY, "...B", Status.UNFIXED),
+        ("BBcc", TODAY, "B", Status.FIXED),
     ],
 )
 def test_fixed_is_said_only_where_no_series_leaves_it_in_doubt(project, main, series, other, status):
@@ -31,7 +32,7 @@ def test_fixed_is_said_only_where_no_series_leaves_it_in_doubt(project, main, se
     store(project, main)
     if series:
         store(project, other, series=series)
-    assert story.status(summary(project).timelines) is status
+    assert findings.status(summary(project).timelines) is status
 
 
 def test_a_series_that_only_agrees_is_not_told_and_one_that_differs_is(project):
@@ -40,7 +41,7 @@ def test_a_series_that_only_agrees_is_not_told_and_one_that_differs_is(project):
     store(project, "...c", series=TODAY)
     store(project, "cccc", series=WINDOWS)
     found = summary(project)
-    assert story.findings(found, story.telling(found.timelines)) == [
+    assert findings.findings(found, findings.distinct_timelines(found.timelines)) == [
         ("Fixed in tiny 1.2", "linux"),
         ("Clean on all 4 decided releases of tiny, 1.0 to 1.3", "windows"),
     ]
