@@ -1,0 +1,1 @@
+"""Turns the regression tests in a repository's history into repros."""
