@@ -1,4 +1,4 @@
-"""Runs a commit's tests on releases, in the sandbox, and remembers each run so that mining can be resumed."""
+"""Runs a commit's tests on releases, in the sandbox, with the packages that they need."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,26 +12,31 @@ from harness.bisecting.overlay import overlay
 from harness.environments.lock import Distribution, Lock, Pin
 from harness.errors import Uninstallable
 from harness.mining.history import History
+from harness.mining.observations import recall, remember
 from harness.mining.packages import TestPackages
 from harness.mining.pointer import PointerText
 from harness.platforms.base import Observation, PytestCase
 from harness.runs.driver import Driver
 from harness.runs.examine import Examination, with_tests
+from harness.runs.judge import judge_tests
 from harness.runs.setup import Setup
 from harness.runs.single import series_for
 from harness.spec.pytest_settings import pytest_requirements
 from harness.spec.repro import Repro, parse_repro
 from harness.trials.pytest_cases import named_cases
 
-_KEPT_OUTPUT = 3000
 _MOST_ADDITIONS = 6
+
+
+class Rejected(Exception):
+    """The candidate gives no repro. The message says why."""
 
 
 class Run(msgspec.Struct, frozen=True):
     """What became of each test in one trial."""
 
     cases: dict[str, PytestCase]
-    seen: Observation  # without the tests, and with only the end of the output
+    seen: Observation
 
 
 class CommitRuns:
@@ -105,16 +110,16 @@ class CommitRuns:
 
     def _run(self, repro: Repro, release: str, source: str | None = None) -> Run:
         assert repro.header.pytest
-        resources, setup = self._driver.resources, self.setup(release)
-        name = f"mining/{files.digest(setup.key(repro), [pin.file.id for pin in setup.lock.pins], source)}.json"
-        run = None if self._driver.options.fresh else resources.cache.load(name, Run)
-        if not run:
-            with self._with_source(setup, source) as setup:
-                seen = Examination(repro, setup, resources.environments, resources.runner).run(1).seen
-            brief = replace(seen, output=seen.output[-_KEPT_OUTPUT:], compiled=(), pytest=None)
-            run = Run(named_cases(seen, repro.header.pytest.tests), brief)
-            resources.cache.save(name, run)
-        return run
+        resources, setup, tests = self._driver.resources, self.setup(release), repro.header.pytest.tests
+        seen = None if self._driver.options.fresh else recall(resources.cache, repro, setup, source)
+        if not seen:
+            with self._with_source(setup, source) as used:
+                finding = Examination(repro, used, resources.environments, resources.runner).run(1)
+            seen = finding.seen
+            if finding.verdict.detail != judge_tests(repro.header.symptom, seen, tests).detail:
+                raise Rejected(f"on {release}, {finding.verdict.detail}")  # the tests' outcomes do not count
+            remember(resources.cache, repro, setup, source, seen)
+        return Run(named_cases(seen, tests), seen)
 
     @contextmanager
     def _with_source(self, setup: Setup, commit: str | None) -> Iterator[Setup]:

@@ -23,7 +23,6 @@ class Candidate(Struct, frozen=True):
     commit: str
     parent: str
     subject: str
-    body: str
     source_files: tuple[str, ...]
     test_files: tuple[str, ...]  # with the helpers and data of the tests
     changelogs: tuple[str, ...]
@@ -34,7 +33,6 @@ class SourceChange(Struct, frozen=True):
 
     files: tuple[str, ...]  # those whose behaviour may differ
     added_names: frozenset[str]  # public, as in `Box.sample.mask`
-    removed_names: frozenset[str]
     added_text: str
     changelog_headings: tuple[str, ...]  # under which it adds an entry
 
@@ -47,11 +45,11 @@ class History:
 
     def candidates(self, revisions: list[str]) -> list[Candidate]:
         """Return the candidates among these revisions, as `git log` takes them, the oldest first."""
-        layout = ("--format=%x01%H %P%x02%s%x02%b%x02", "--name-only", "-z", "--no-renames", "--no-show-signature")
+        layout = ("--format=%x01%H %P%x02%s%x02", "--name-only", "-z", "--no-renames", "--no-show-signature")
         log = self._text("log", "--reverse", "--topo-order", "--diff-merges=first-parent", *layout, *revisions, "--")
         found: dict[str, Candidate] = {}
         for entry in log.split("\x01")[1:]:
-            ids, subject, body, names = entry.split("\x02", 3)
+            ids, subject, names = entry.split("\x02", 2)
             commit, *parents = ids.split()
             paths = [path for name in names.split("\0") if (path := name.lstrip("\n"))]
             tests = tuple(path for path in paths if self.belongs_to_tests(path))
@@ -61,7 +59,7 @@ class History:
             if len(parents) > 1 and found.keys() & self._text("rev-list", f"{parents[0]}..{commit}").split():
                 continue
             changelogs = tuple(path for path in paths if _CHANGELOG.search(path))
-            found[commit] = Candidate(commit, parents[0], subject, body, source, tests, changelogs)
+            found[commit] = Candidate(commit, parents[0], subject, source, tests, changelogs)
         return list(found.values())
 
     def installed_path(self, path: str) -> str | None:
@@ -111,7 +109,7 @@ class History:
                 files.append(path)
         added = "\n".join(line[1:] for line in self._diff(candidate, files, 0) if line.startswith("+"))
         headings = tuple(_headings_of_additions(self._diff(candidate, candidate.changelogs, 60)))
-        return SourceChange(tuple(files), frozenset(after - before), frozenset(before - after), added, headings)
+        return SourceChange(tuple(files), frozenset(after - before), added, headings)
 
     def files_mentioning(self, words: Collection[str], commit: str) -> list[str]:
         """Return the commit's Python files that hold any of these words."""

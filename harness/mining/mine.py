@@ -13,12 +13,12 @@ from harness import files
 from harness.bisecting.clone import Clone
 from harness.errors import HarnessError, InputError, redact
 from harness.git import git
-from harness.mining.commit_runs import CommitRuns
+from harness.mining.commit_runs import CommitRuns, Rejected
 from harness.mining.history import Candidate, History
 from harness.mining.pointer import PointerText, repro_id
 from harness.mining.releases import ReleaseLine
-from harness.mining.timeline import Measured, measure
-from harness.mining.verdict import Rejected, Verdict
+from harness.mining.timeline import Measured, measure, store_first_runs
+from harness.mining.verdict import Verdict
 from harness.planning.plan import choose
 from harness.reports.terminal import plain
 from harness.runs.driver import Driver
@@ -119,6 +119,8 @@ class _Miner:
     def judge(self, candidate: Candidate) -> Bug | Rejection:
         try:
             repro, before, after = self._repro_of(candidate)
+            if candidate.commit in self._kept and not self._options.draft:
+                store_first_runs(self._driver, repro, (before, after))
             timeline = None if self._options.draft else measure(self._driver, repro, self._line.versions, before, after)
         except Rejected as rejected:
             return Rejection(candidate.commit, redact(str(rejected)))

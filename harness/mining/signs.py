@@ -18,7 +18,6 @@ _FEATURE = re.compile(
     r"(?i)\b(feat(ure)?|enh|add(s|ed|ing)?|new|allows?|support|implement|introduce|enable|accept|option|change"
     r"|rename|remove|drop|deprecat\w+|refactor|replace|reword|improves?|bump|upgrade|switch|move)\b"
 )
-_CLOSES = re.compile(r"(?i)\b(fix(es|ed)?|bug|regression)\b")
 _REFUSAL = re.compile(
     r"(?i)unsupported|not (yet |currently )?(supported|implemented|allowed)|only (supports?|accepts?)|unknown"
 )

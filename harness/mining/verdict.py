@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from harness.errors import Uninstallable
 from harness.mining import signs
-from harness.mining.commit_runs import CommitRuns, Run
+from harness.mining.commit_runs import CommitRuns, Rejected, Run
 from harness.mining.history import Candidate, History
 from harness.mining.pointer import PointerText, SymptomKeys, function_of, symptom_of, title_of
 from harness.mining.releases import ReleaseLine
@@ -22,10 +22,6 @@ _MOST_WITHOUT_FIX = 8  # source files of a commit that does not speak of a fix
 _MOST_FUNCTIONS_RUN = 20
 _MOST_FUNCTIONS_KEPT, _MOST_PARAMETERS_KEPT = 5, 4
 _HANG_MARGIN = 5  # a run is a hang only if the timeout is this many times as long as the fixed release takes
-
-
-class Rejected(Exception):
-    """The candidate gives no repro. The message says why."""
 
 
 class Fix(Struct, frozen=True):
