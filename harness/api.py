@@ -75,9 +75,8 @@ class Harness:
             series = single.series_for(
                 driver.project.matrix, found, _only(chosen.python), platform, _requirements(with_), _only(chosen.as_of)
             )
-            return driver.run([Planned(found, series.at(single.release_for(driver.resources, found, release)))])[
-                0
-            ].result
+            cell = single.cell_for(driver.resources, found, series, release)
+            return driver.run([Planned(found, cell)])[0].result
 
     def matrix(
         self,
