@@ -44,9 +44,8 @@ class _Links(HTMLParser):
         self.feed(html)
         lower = html.lower()
         # HTML may leave out its last end tags, but cannot end inside a tag or a link.
-        self.cut_short = lower.rfind("<") > lower.rfind(">") or (
-            "</a>" in lower and lower.rfind("<a ") > lower.rfind("</a>")
-        )
+        in_link = lower.rfind("<a ") > max(lower.rfind(end) for end in ("</a>", "</body>", "</html>"))
+        self.cut_short = lower.rfind("<") > lower.rfind(">") or (in_link and ("</a>" in lower or "<body" in lower))
 
     def handle_data(self, data: str) -> None:
         self.text += data.split()

@@ -15,9 +15,10 @@ from harness.environments.index import NO_DATES, Index, Listing, Release
 from harness.environments.lock import Distribution, Lock, Pin, Request
 from harness.environments.metadata import Metadata
 from harness.environments.offer import Candidate, Offer, exact_release, offer
+from harness.environments.relaxations import applied_amendments, is_own_project, unmet_requirements
 from harness.environments.store import Store
 from harness.environments.url_requirements import UrlRequirements
-from harness.errors import HarnessError, Uninstallable, redact
+from harness.errors import HarnessError, Uninstallable
 from harness.spec.matrix import Amendment, Package
 from harness.spec.values import in_range
 
@@ -105,17 +106,13 @@ class Resolution:
             self._unbuilt.add(file.id)
             metadata = Metadata()
         requires = [self._urls.hidden(each) for each in amended(metadata.requires, self._amendments(name, version))]
-        if self._yields_to_cell(name):
+        if is_own_project(name, self._request):
             requires = [
                 _unbounded(each) if Requirement(each).name in self._request.unheld else each for each in requires
             ]
         self._requires[name, Version(version)] = requires
         pythons = [f"Requires-Python: {metadata.requires_python}"] if metadata.requires_python else []
         return [*(f"Requires-Dist: {each}" for each in requires), *pythons]
-
-    def _yields_to_cell(self, name: str) -> bool:
-        """Say whether this is the user's own project, whose bounds on the packages that the cell varies are ignored."""
-        return name not in self._request.unheld and any(pin.name == name for pin in self._request.local)
 
     def _offer(self, name: str) -> Offer:
         if name not in self._offers:
@@ -221,14 +218,14 @@ class Resolution:
 
     def _is_of_unknown_age(self, name: str, candidate: Candidate) -> bool:
         """Say whether a release without an upload time was taken where the date should have decided."""
-        return bool(candidate.relaxed and not candidate.date and not self._pinned_version(name)) and not (
-            self._packages.get(name, Package()).hold
-        )
+        decided = self._pinned_version(name) or self._packages.get(name, Package()).hold
+        return bool(candidate.relaxed and not candidate.date and not decided)
 
     def _relaxed(self, chosen: Mapping[str, Candidate]) -> Iterable[str]:
         """Yield each way in which the lock departs from what was declared, as of the date."""
         yield from (why.partition("\n")[0] for failed in self._failed.values() for why in failed.values())
-        taken = {f"{name} {Version(each.file.version)}" for name, each in chosen.items()}
+        versions = {name: each.file.version for name, each in chosen.items()}
+        taken = {f"{name} {version}" for name, version in versions.items()}
         tried = self._tried_requirements()
         yield from dict.fromkeys(
             f"{release} was passed over: it needs {each.name}, which the index does not have"
@@ -237,26 +234,15 @@ class Resolution:
         )
         requirements = [*self._asked, *(each for release, each in tried if release in taken)]
         for name, candidate in sorted(chosen.items()):
-            label = f"{name} {candidate.file.version}"
             if candidate.relaxed and (candidate.date or not self._pinned_version(name)):
                 yield candidate.relaxed
             if self._request.no_deps:
                 continue
             metadata = self._store.known_metadata(candidate.file, self._request.python) or Metadata()
-            yield from (f'{label}: repaired the requirement "{redact(each)}"' for each in metadata.repaired[:1])
-            yield from (f'{label}: left out the invalid requirement "{redact(each)}"' for each in metadata.unreadable)
-            for each in (Requirement(text) for text in metadata.requires if "@" in text):
-                if each.url and each.name in chosen and self._urls.is_overridden(each.name):
-                    yield f"{label} asks for {redact(str(each))}, and gets {chosen[each.name].file.version} instead"
-            for each in map(Requirement, metadata.requires if self._yields_to_cell(name) else ()):
-                varied = chosen.get(each.name) if each.name in self._request.unheld else None
-                if varied and not each.specifier.contains(varied.file.version, prereleases=True):
-                    yield f"{name} asks for {each}, which the cell overrides"
+            yield from unmet_requirements(name, metadata, versions, self._request)
             extras = {extra for each in requirements if each.name == name for extra in each.extras}
-            for amendment in self._amendments(name, candidate.file.version):
-                effective = amendment.drop or any(Requirement(added).name in chosen for added in amendment.add)
-                if effective and (not amendment.extra or amendment.extra in extras):
-                    yield f"{label}: {amendment.reason}"
+            amendments = applied_amendments(self._amendments(name, versions[name]), extras, versions)
+            yield from (f"{name} {versions[name]}: {each.reason}" for each in amendments)
 
 
 def amended(requires: Iterable[str], amendments: Iterable[Amendment]) -> list[str]:

@@ -34,9 +34,6 @@ class UrlRequirements:
     def has_fetched(self, name: str) -> bool:
         return name in self._fetched
 
-    def is_overridden(self, name: str) -> bool:
-        return name in self._overridden
-
     def hidden(self, text: str) -> str:
         """Return a requirement as uv may see it: without a URL, and with the same marker."""
         if "@" not in text or not (requirement := Requirement(text)).url:

@@ -23,7 +23,7 @@ class _Edge(Struct, frozen=True):
 
     name: str
     versions: str = "*"
-    source: str | None = None  # the name of an index, or the URL of a file
+    source: str | None = None  # the name of an index, or the URL of a file, in lower case
 
 
 def reached_packages(document: Table, project: Table, target: Wanted) -> list[Table]:
@@ -94,11 +94,8 @@ def _chosen(candidates: list[Table], edges: Iterable[_Edge], target: Wanted) -> 
 
     def fit(package: Table) -> tuple[bool, int]:
         source = package.get("source", {})
-        met = sum(
-            allows(edge.versions, package["version"])
-            + (edge.source in (None, source.get("reference"), source.get("url")))
-            for edge in edges
-        )
+        origins = (None, source.get("reference", "pypi").lower(), source.get("url", "").lower())
+        met = sum(allows(edge.versions, package["version"]) + (edge.source in origins) for edge in edges)
         return _applies(package.get("python-versions", "*"), target), met
 
     return candidates[0] if len(candidates) == 1 else max(candidates[:32], key=fit)
@@ -115,7 +112,7 @@ def _edges(dependencies: Table, target: Wanted) -> Iterator[_Edge]:
     for name, choice in _choices(dependencies):
         on_platform = choice.get("platform", target.markers["sys_platform"]) == target.markers["sys_platform"]
         if on_platform and _applies(choice.get("python", "*"), target) and target.accepts(choice.get("markers")):
-            yield _Edge(name, choice.get("version", "*"), choice.get("source") or choice.get("url"))
+            yield _Edge(name, choice.get("version", "*"), choice.get("source", choice.get("url", "")).lower() or None)
 
 
 def _applies(pythons: str, target: Wanted) -> bool:

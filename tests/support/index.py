@@ -88,6 +88,10 @@ class Index:
         for minor, state in enumerate(states):
             self.add(name, f"1.{minor}", f"def work():\n    {bodies[state]}\n", **contents)
 
+    def serve_tls(self, context):
+        """Serve https from now on, with this `ssl` context."""
+        self._server.tls, self.url = context, self.url.replace("http:", "https:")
+
     def close(self):
         self._server.shutdown()
         self._server.server_close()
@@ -95,6 +99,11 @@ class Index:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
+    tls = None
+
+    def get_request(self):
+        connection, address = super().get_request()
+        return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection, address
 
     def handle_error(self, request, client_address):
         """Tests kill their clients."""
