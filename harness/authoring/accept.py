@@ -102,7 +102,8 @@ def measured(repro: Repro, results: Sequence[Result], published: Sequence[str], 
     kept = {key for key in _CONDITIONS if any(getattr(entry, key) for entry in written or ())}
 
     named = {*published, *(each.cell.release for each in results), *filter(None, [repro.header.reported])}
-    order = sorted({release_order(each): each for each in sorted(named, key=len)}.values(), key=release_order)
+    spellings = {release_order(each): each for each in sorted(map(_public, named), key=len)}
+    order = [spellings[each] for each in sorted(spellings)]
     for keys in (keys for count in range(4) for keys in combinations(_CONDITIONS, count) if kept <= set(keys)):
         groups = defaultdict(list)
         for result in filter(lambda each: each.python or not keys, results):
@@ -112,7 +113,7 @@ def measured(repro: Repro, results: Sequence[Result], published: Sequence[str], 
         for values, members in sorted(groups.items()):
             conditions = Affected(**dict(zip(keys, values, strict=True)))
             states, inside = _states(members, order, declared)
-            tried = {each.cell.release for each in members}
+            tried = {_public(each.cell.release) for each in members}
             affected += [replace(conditions, releases=each) for each in _windows(states, tried, repro.header.releases)]
             unknown += [replace(conditions, releases=each) for each in _gaps(states)]
             inside_changes += inside
@@ -134,7 +135,7 @@ def _states(
     results: Sequence[Result], order: Sequence[str], declared: Callable[[str, Result], bool | None]
 ) -> tuple[dict[str, bool | None], list[str]]:
     """Return whether each release has the bug, and the releases between two results in which a change may lie."""
-    decided = {release_order(each.cell.release): each for each in results if each.outcome.decided}
+    decided = {release_order(_public(each.cell.release)): each for each in results if each.outcome.decided}
     shows = {at: decided[release_order(each)] for at, each in enumerate(order) if release_order(each) in decided}
     states: dict[str, bool | None] = {}
     inside_changes: list[str] = []
@@ -184,6 +185,11 @@ def _gaps(states: Mapping[str, bool | None]) -> Iterator[str]:
         if is_unknown:
             is_oldest = first == next(iter(states))
             yield f"<={last}" if is_oldest else f"=={last}" if first == last else f">={first},<={last}"
+
+
+def _public(release: str) -> str:
+    """Return a release without its local label, which a range cannot hold."""
+    return release.partition("+")[0]
 
 
 def _toml(entries: Sequence[Affected]) -> list[header.Value]:

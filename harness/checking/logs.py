@@ -10,7 +10,7 @@ from harness.checking.fixes import Fix, first_fix, outlook
 from harness.checking.installation import Installation
 from harness.failures.known import found_text, lacks_only_frames, symptom_shown
 from harness.failures.scrub import one_line
-from harness.failures.tracebacks import Failure, find_failures
+from harness.failures.tracebacks import Failure, find_failures, find_warnings
 from harness.ledger.result import Outcome
 from harness.ledger.timeline import release_order
 from harness.spec.project import Project
@@ -42,9 +42,10 @@ def check_log(project: Project, text: str, installation: Installation | None = N
     """Match a log against every repro. `installation` is the one that wrote the log, if that is known."""
     catalogue = Catalogue(project)
     failures = list(dict.fromkeys(find_failures([text])))
+    with_warnings = [*failures, *dict.fromkeys(find_warnings(text))]
     matches, ruled_out, unconfirmed = list[Match](), list[Match](), list[Repro]()
     for repro in catalogue.repros:
-        shown = _shown(repro, failures, text)
+        shown = _shown(repro, with_warnings, text)
         if not shown:
             unconfirmed += [repro] if any(lacks_only_frames(repro, each) for each in failures) else []
             continue
@@ -75,8 +76,8 @@ def _shown(repro: Repro, failures: Sequence[Failure], text: str) -> tuple[int, s
         if (number := symptom_shown(repro, failure)) is not None:
             return number, one_line(f"{failure.type}: {failure.message}".removesuffix(": "))
     for number, symptom in enumerate(repro.header.symptom):
-        if symptom.output and not (symptom.raises or symptom.match or symptom.frame or symptom.value):
-            found = [found_text(pattern, text) for pattern in symptom.output]
+        if not (symptom.raises or symptom.warns or symptom.match or symptom.frame or symptom.value):
+            found = [found_text(pattern, text) for pattern in (*symptom.output, symptom.install) if pattern]
             if all(found) and len("".join(found)) >= _SHORTEST_OUTPUT:
                 return number, one_line(found[0])
     return None

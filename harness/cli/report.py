@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from harness.cli import options
-from harness.errors import InputError
+from harness.errors import InputError, printable
 from harness.reports import json, junit, markdown, terminal
 from harness.reports.news import News, Revision, news
 from harness.runs.summary import Summary, from_ledger
@@ -93,8 +93,8 @@ def command(
 
 
 def _news_block(found: News) -> str:
-    lines = "".join(f"\n  {terminal.plain(line)}" for line in found.lines)
-    return lines and click.style(terminal.plain(found.summary.repro.id), bold=True) + lines
+    lines = "".join(f"\n  {printable(line)}" for line in found.lines)
+    return lines and click.style(printable(found.summary.repro.id), bold=True) + lines
 
 
 def _spaced(blocks: Iterable[str], otherwise: str) -> Iterator[str]:

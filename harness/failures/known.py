@@ -102,9 +102,11 @@ def _shows(repro: Repro, symptom: Symptom, failure: Failure) -> bool:
     if not _has_class(symptom, failure):
         return False
     text = _matched_text(symptom, failure)
+    if symptom.warns:  # a warning has no traceback, and names the caller's line
+        return bool(text)
     if any(_is_in_repro(repro, frame) for frame in failure.frames):  # the repro itself ran, so its own rule holds
         is_placed = not symptom.frame or any(_is_named(symptom.frame, frame) for frame in failure.frames)
-        return is_placed and bool(text if symptom.match else symptom.raises or symptom.frame)
+        return is_placed and bool(text if symptom.match else symptom.frame or symptom.statement)
     in_subject = [frame for frame in failure.frames if _is_in_subject(repro, frame)]
     if not symptom.frame:
         if failure.type == "AssertionError" and not (in_subject and in_subject[-1] is failure.frames[-1]):
@@ -120,7 +122,7 @@ def _shows(repro: Repro, symptom: Symptom, failure: Failure) -> bool:
 
 def _has_class(symptom: Symptom, failure: Failure) -> bool:
     """Return whether the failure is of the symptom's class. A log shows no base classes, but a name may end in one."""
-    wanted = (symptom.raises or "").rpartition(".")[2]
+    wanted = (symptom.raises or symptom.warns or "").rpartition(".")[2]
     built_in = getattr(builtins, failure.type, Exception)
     return failure.type.endswith(wanted) or any(base.__name__ == wanted for base in getattr(built_in, "__mro__", ()))
 
@@ -138,7 +140,8 @@ def _path(frame: Frame) -> PurePosixPath:
 
 
 def _is_named(name: str, frame: Frame) -> bool:
-    return name.replace("\\", "/").lower() in f"{_path(frame)}:{frame.line}" or name in frame.function
+    written, path = name.replace("\\", "/").lower(), str(_path(frame))
+    return written in path or name in frame.function or (":" in name and f"{path}:{frame.line}".endswith(written))
 
 
 def _is_in_subject(repro: Repro, frame: Frame) -> bool:

@@ -10,9 +10,9 @@ from harness.checking.check import Bug, Check
 from harness.checking.evidence import Standing
 from harness.checking.fixes import Fix, Upgrade
 from harness.checking.logs import LogCheck, Match
+from harness.errors import printable
 from harness.reports import json
 from harness.reports.sentence import counted
-from harness.reports.terminal import plain
 from harness.spec.repro import Repro
 
 _WORDS = {True: "affected", None: "unknown", False: "not affected"}
@@ -24,8 +24,10 @@ _INDENT = " " * 12
 
 def as_text(check: Check, *, everything: bool = False) -> str:
     """Return the answer, the best upgrades and the first few bugs. Every bug that an upgrade brings is shown."""
-    lines = [click.style(plain(headline(check)), bold=True)]
-    lines += [plain(f"  {_upgrade_words(each, check)}") for each in check.upgrades[: None if everything else _UPGRADES]]
+    lines = [click.style(printable(headline(check)), bold=True)]
+    lines += [
+        printable(f"  {_upgrade_words(each, check)}") for each in check.upgrades[: None if everything else _UPGRADES]
+    ]
     listed = [bug for word in _COLOURS for bug in check.bugs if _word(bug) == word]
     shown = listed if everything else listed[: max(_ENTRIES, sum(bug.effect == "brings" for bug in listed))]
     for bug in shown:
@@ -37,7 +39,7 @@ def as_text(check: Check, *, everything: bool = False) -> str:
         lines += ["", click.style(f"  Not shown: {rest}. --all shows every bug.", dim=True)]
     elif spared:
         names = ", ".join(f"{bug.repro.id} ({bug.last.basis})" for bug in spared)
-        lines += ["", click.style(click.wrap_text(plain(f"not affected: {names}"), 110, "  ", "    "), dim=True)]
+        lines += ["", click.style(click.wrap_text(printable(f"not affected: {names}"), 110, "  ", "    "), dim=True)]
     return "\n".join(lines)
 
 
@@ -73,17 +75,17 @@ def log_as_text(found: LogCheck, name: str) -> str:
     """Return a line that names each known bug of a log and its fix, and the evidence below it."""
     lines = []
     for match in found.matches:
-        lines += [click.style(plain(f"{match.repro.id}, {match.fix or 'with no known fix'}"), bold=True)]
-        lines += [*(plain(f"  {line}") for line in _match_details(match)), ""]
+        lines += [click.style(printable(f"{match.repro.id}, {match.fix or 'with no known fix'}"), bold=True)]
+        lines += [*(printable(f"  {line}") for line in _match_details(match)), ""]
     if not found.matches:
         held = f"its {counted(found.failures, 'exception')}" if found.failures else "it, and it holds no exception"
-        lines += [click.style(plain(f"{name}: no known bug matches {held}"), bold=True)]
+        lines += [click.style(printable(f"{name}: no known bug matches {held}"), bold=True)]
     for match in found.ruled_out:
         assert match.standing
-        lines.append(plain(f"  It looks like {match.repro.id}, but {_standing_words(match.repro, match.standing)}"))
+        lines.append(printable(f"  It looks like {match.repro.id}, but {_standing_words(match.repro, match.standing)}"))
     if found.unconfirmed and not found.matches:
         names = ", ".join(repro.id for repro in found.unconfirmed)
-        lines.append(plain(f"  With the whole traceback, a message in it could be compared with {names}."))
+        lines.append(printable(f"  With the whole traceback, a message in it could be compared with {names}."))
     return "\n".join(lines).rstrip()
 
 
@@ -127,13 +129,13 @@ def _standing_words(repro: Repro, standing: Standing) -> str:
 def _entry(bug: Bug) -> Iterator[str]:
     repro, word = bug.repro, _word(bug)
     title = f"{repro.id}: {repro.title}" if repro.title else repro.id
-    yield f"  {click.style(word.ljust(8), fg=_COLOURS[word])}  {plain(title)}"
+    yield f"  {click.style(word.ljust(8), fg=_COLOURS[word])}  {printable(title)}"
     details = [("before: " if bug.after else "") + _standing_words(repro, bug.before)]
     details += [f"after:  {_standing_words(repro, bug.after)}"] if bug.after else []
     notes = [str(bug.fix or "no fix is known")] if bug.last.affected else []
     notes += [f"your code uses {', '.join(bug.usage.names[:_NAMES])}"] if bug.usage.names else []
     details += ["; ".join(notes), " ".join(repro.header.source.split())]
-    yield from (plain(_INDENT + line) for line in details if line)
+    yield from (printable(_INDENT + line) for line in details if line)
 
 
 def _match_details(match: Match) -> Iterator[str]:

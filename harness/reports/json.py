@@ -1,4 +1,4 @@
-"""The object that `--json` prints. `docs/formats.md` describes it; keys are only ever added."""
+"""Builds the object that `--json` prints. `docs/formats.md` describes it; keys are only ever added."""
 
 from collections.abc import Sequence
 
@@ -23,6 +23,7 @@ def render(summaries: Sequence[Summary], **more: object) -> str:
 
 
 def dumps(**fields: object) -> str:
+    """Return the fields as one indented object, with the number of the format."""
     return msgspec.json.format(msgspec.json.encode({"format": FORMAT, **fields}), indent=1).decode()
 
 

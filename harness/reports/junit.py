@@ -1,11 +1,11 @@
-"""JUnit XML: a suite for each repro and a case for each cell. Only a surprise is a failure."""
+"""Writes JUnit XML: a suite for each repro and a case for each cell. Only a surprise is a failure."""
 
 import re
 from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
 from harness.ledger.result import Outcome
-from harness.reports.sentence import series_name, surprise_words
+from harness.reports.sentence import series_names, surprise_words
 from harness.reports.terminal import rerun
 from harness.runs.summary import Summary
 
@@ -14,7 +14,7 @@ _SPECIAL = re.compile('[&<>"\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]')
 
 
 def render(summaries: Iterable[Summary]) -> Iterator[str]:
-    """Line by line, since a tree of a large ledger would fill the memory."""
+    """Yield the document in parts, since a tree of a large ledger would fill the memory."""
     yield '<?xml version="1.0" encoding="utf-8"?>'
     yield '<testsuites name="repro-harness">'
     for summary in summaries:
@@ -24,8 +24,8 @@ def render(summaries: Iterable[Summary]) -> Iterator[str]:
 
 def _suite(summary: Summary) -> Iterator[str]:
     repro, name = summary.repro, _text(summary.repro.id)
-    places = {(each.series, each.via): _text(series_name(each, summary.timelines)) for each in summary.timelines}
-    surprising = {id(each.result) for each in summary.surprises}
+    places = {key: _text(name) for key, name in series_names(summary.timelines).items()}
+    surprising = {id(each.result): each for each in summary.surprises}
     results = [each.result for each in summary.answers]
     skipped = sum(each.outcome is not Outcome.CLEAN and id(each) not in surprising for each in results)
     yield (
@@ -33,9 +33,10 @@ def _suite(summary: Summary) -> Iterator[str]:
         f'skipped="{skipped}" time="{sum(each.seconds for each in results):.2f}">'
     )
     for result in results:
-        if id(result) in surprising:
+        if answer := surprising.get(id(result)):
+            message = _text(surprise_words(result, repro.subject, answer.expected, answer.because))
             body = _text(f"{result.tail}\n\nrerun: {rerun(result, summary.name)}".strip())
-            inside = f'<failure message="{_text(surprise_words(result, repro.subject))}">{body}</failure>'
+            inside = f'<failure message="{message}">{body}</failure>'
         elif result.outcome is Outcome.CLEAN:
             inside = ""
         else:
@@ -47,5 +48,5 @@ def _suite(summary: Summary) -> Iterator[str]:
 
 
 def _text(words: str) -> str:
-    """XML has no way to write most control characters."""
+    """Escape text for XML, which has no way to write most control characters."""
     return _SPECIAL.sub(lambda found: escape(found[0], _ENTITIES) if found[0] in '&<>"' else "?", words)

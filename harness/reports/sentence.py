@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from harness.ledger.result import Outcome, Result, tally
 from harness.ledger.timeline import Change, Timeline
@@ -88,5 +89,6 @@ def listed(labels: Sequence[str]) -> str:
     return ", ".join(labels) if len(labels) <= 8 else f"{len(labels)} from {labels[0]} to {labels[-1]}"
 
 
+@lru_cache(maxsize=256)
 def minor(python: str) -> str:
     return ".".join(python.split(".")[:2])

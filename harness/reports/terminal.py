@@ -1,33 +1,31 @@
-"""For a terminal: the answer first, then the evidence."""
+"""Writes summaries for a terminal: the answer first, then the evidence."""
 
 import re
 import shlex
 import textwrap
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 import click
 
+from harness.errors import printable
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import Timeline, release_order
-from harness.reports.sentence import headline, listed, minor, series_name, surprise_words
+from harness.reports.sentence import headline, listed, minor, series_names, surprise_words
 from harness.runs.driver import Answer
 from harness.runs.summary import Summary
 
 _COLOURS = {Outcome.REPRODUCED: "red", Outcome.CLEAN: "green", Outcome.ERROR: "magenta"}
 _EXPLAINED, _TAIL_LINES = 3, 15
+plain = printable
 
 
 def render(summaries: Sequence[Summary]) -> str:
-    """With colour codes, which `click.echo` removes where they are not wanted."""
+    """Return the summaries with colour codes, which `click.echo` removes where they are not wanted."""
     return "\n\n".join("\n".join(_summary(summary)) for summary in summaries)
-
-
-def plain(text: str) -> str:
-    """A stranger's text must not steer the terminal, or a CI runner that reads commands from its log."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text).replace("##[", "## [")
 
 
 def coloured(outcome: Outcome, width: int = 0) -> str:
@@ -35,6 +33,8 @@ def coloured(outcome: Outcome, width: int = 0) -> str:
 
 
 class Row(NamedTuple):
+    """Neighbouring releases that did the same."""
+
     span: str
     python: str
     detail: str
@@ -42,19 +42,16 @@ class Row(NamedTuple):
 
 
 def rows(timeline: Timeline) -> list[Row]:
-    """Neighbouring releases that did the same share a row. A row never spans an untested release."""
+    """Return the rows of a timeline's table. A row never spans an untested release."""
     gaps = [release_order(release) for release in timeline.untested]
 
     def likeness(result: Result) -> tuple[object, ...]:
-        passed = bisect_left(gaps, release_order(result.cell.release))
-        # Of a hang or a number, the details differ from run to run.
-        detail = "" if result.detail.startswith("hangs") else re.sub(r"\d[\d.]*", "", result.detail)
         return (
-            passed,
+            bisect_left(gaps, release_order(result.cell.release)) if gaps else 0,
             _minor(result),
             result.outcome,
             result.symptom,
-            detail,
+            _steady_part(result.detail),
             result.value,
             result.cell.is_published or result.key,
         )
@@ -68,37 +65,45 @@ def rows(timeline: Timeline) -> list[Row]:
     return found
 
 
+@lru_cache(maxsize=1024)
+def _steady_part(detail: str) -> str:
+    """Return a detail without what differs from run to run: its numbers, and the place of a hang."""
+    return "" if detail.startswith("hangs") else re.sub(r"\d[\d.]*", "", detail)
+
+
 def table(timeline: Timeline, subject: str, heading: str) -> Iterator[str]:
+    """Yield the lines of a timeline's table."""
     found = rows(timeline)
     width = max(len(subject), *(len(row.span) for row in found))
     outcomes = max(len(row.first.outcome) for row in found)
-    yield click.style(f"  {subject:{width}}  python  {plain(heading)}", dim=True)
+    yield click.style(f"  {subject:{width}}  python  {printable(heading)}", dim=True)
     for span, python, detail, first in found:
         outcome = coloured(first.outcome, outcomes if detail else 0)
-        yield f"  {span:{width}}  {python:6}  {outcome}  {plain(detail)}".rstrip()
+        yield f"  {span:{width}}  {python:6}  {outcome}  {printable(detail)}".rstrip()
     if timeline.untested:
         yield click.style(f"  not tested in between: {listed(timeline.untested)}", dim=True)
 
 
 def _lone_cells(timelines: Sequence[Timeline], summary: Summary) -> Iterator[str]:
-    """Series of one cell each, a line apiece."""
+    """Yield a line for each of some series that have one cell."""
+    named = series_names(summary.timelines)
     names = [
-        plain(f"{summary.repro.subject} {each.results[0].cell.release}, {series_name(each, summary.timelines)}")
+        printable(f"{summary.repro.subject} {each.results[0].cell.release}, {named[each.series, each.via]}")
         for each in timelines
     ]
     for name, timeline in zip(names, timelines, strict=True):
         (row,) = rows(timeline)
-        yield f"  {name:{max(map(len, names))}}  {coloured(row.first.outcome)}  {plain(row.detail)}".rstrip()
+        yield f"  {name:{max(map(len, names))}}  {coloured(row.first.outcome)}  {printable(row.detail)}".rstrip()
 
 
 def _summary(summary: Summary) -> Iterator[str]:
-    repro = summary.repro
-    yield click.style(plain(f"{repro.id}: {headline(summary)}"), bold=True)
+    repro, names = summary.repro, series_names(summary.timelines)
+    yield click.style(printable(f"{repro.id}: {headline(summary)}"), bold=True)
     lone = [each for each in summary.timelines if len(each.results) == 1]
     lone = lone if len(lone) > 3 else []  # as a search by date leaves them
-    for timeline in (each for each in summary.timelines if each not in lone):
+    for timeline in (each for each in summary.timelines if not lone or len(each.results) > 1):
         yield ""
-        yield from table(timeline, repro.subject, series_name(timeline, summary.timelines))
+        yield from table(timeline, repro.subject, names[timeline.series, timeline.via])
     if lone:
         yield ""
         yield from _lone_cells(lone, summary)
@@ -114,19 +119,22 @@ def _summary(summary: Summary) -> Iterator[str]:
         if not summary.surprises and not only.result.outcome.decided and only.result.tail:
             yield ""
             yield from _evidence(only, summary.name)
-        yield from (click.style(plain(f"  relaxed: {each}"), dim=True) for each in only.result.relaxed)
+        yield from (click.style(printable(f"  relaxed: {each}"), dim=True) for each in only.result.relaxed)
 
 
 def _evidence(answer: Answer, name: str) -> Iterator[str]:
     if tail := answer.result.tail.split("\n")[-_TAIL_LINES:] if answer.result.tail else None:
-        yield textwrap.indent(plain("\n".join(tail)), "    | ", lambda line: True)
+        yield textwrap.indent(printable("\n".join(tail)), "    | ", lambda line: True)
     if answer.log:
         yield f"    log:    {answer.log}"
-    yield plain(f"    rerun:  {rerun(answer.result, name)}")
+    yield printable(f"    rerun:  {rerun(answer.result, name)}")
 
 
 def rerun(result: Result, name: str) -> str:
-    return shlex.join(["repro", "run", name, "--here"]) if result.here else result.cell.command(name)
+    """Return the command that runs a result's cell in the same way again."""
+    if result.here:
+        return shlex.join(["repro", "run", name, "--here", "--platform", result.cell.series.platform])
+    return result.cell.command(name)
 
 
 def _minor(result: Result) -> str:

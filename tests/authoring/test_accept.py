@@ -119,6 +119,13 @@ def test_every_claim_was_measured_or_declared(states, declared, has_header):
         assert claim == state if state in "Bc" else claim == "?" or (has_header and claim == before)
 
 
+def test_a_local_label_stays_out_of_the_ranges():
+    releases = ["1.0", "1.1+cpu", "1.2"]
+    assert entries(line("cBc", releases=releases), published=releases) == [Affected(">=1.1,<1.2")]
+    with pytest.raises(Refused, match="cells of one release disagree"):
+        entries(line("cBc", releases=["1.0", "1.0+patched", "1.1"]))
+
+
 def test_a_python_that_was_not_run_is_unknown():
     found = claims(line("cc") + line("Bc", python="3.10.2"), published=RELEASES[:2])
     assert found.unknown == (Affected(python="!=3.10,!=3.9"),)

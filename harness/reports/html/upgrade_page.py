@@ -27,6 +27,8 @@ class Break(Struct, frozen=True):
     failure: str | None = None
     known: tuple[str, ...] = ()
     place: str | None = None
+    other_failures: tuple[str, ...] = ()
+    confidence: float | None = None
 
 
 class UpgradeReport(Struct, frozen=True):
@@ -38,8 +40,11 @@ class UpgradeReport(Struct, frozen=True):
     unexplained: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
     pins: tuple[str, ...] = ()
+    add: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     verified: bool = False
+    interrupted: bool = False
+    leftovers: tuple[str, ...] = ()
     runs: int = 0
     python: str | None = None
     problem: str | None = None
