@@ -46,7 +46,7 @@ class Store:
             from harness.environments.unpack import unpack
 
             with self.wheel(file, python) as wheel:
-                similar = similar_wheels(self._cache.root / name)
+                similar = similar_wheels(self._cache.root / name, _SIMILAR)
                 unpack(wheel, file.filename, folder, similar, self._budget.room, self._cache.cancel)
             if not any(folder.glob("site/*.dist-info/METADATA")):
                 raise Uninstallable(f"{file.filename} is not a valid wheel")
@@ -122,7 +122,7 @@ class Store:
         return self._cache.check(f"files/{path.parent.name}") is not None
 
 
-def similar_wheels(entry: Path) -> list[Path]:
+def similar_wheels(entry: Path, count: int) -> list[Path]:
     """Return the most recently used entries of other releases of an entry's package, which share many of its files."""
     package, used = entry.name.partition("-")[0] + "-", {}
     with suppress(OSError):
@@ -130,7 +130,7 @@ def similar_wheels(entry: Path) -> list[Path]:
             if name.startswith(package) and name != entry.name:
                 with suppress(OSError):
                     used[entry.parent / name] = os.stat(entry.parent / name).st_mtime
-    return sorted(used, key=lambda path: -used[path])[:_SIMILAR]
+    return sorted(used, key=lambda path: -used[path])[:count]
 
 
 def _name_and_version(metadata: Path) -> tuple[str, str]:

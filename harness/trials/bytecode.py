@@ -2,8 +2,8 @@
 
 A trial cannot write its own into the store, and what it wrote could not be trusted. So a second trial compiles the
 store's sources, with none of the caller's variables, and nothing of the script or its packages runs in it. What a repro
-imported on one release is compiled ahead on the next, since a script that starts several processes would otherwise
-compile each module in every one of them.
+imported is compiled just before its next trial, on that release or another: no sooner, since there may be none, and no
+later, since a script that starts several processes would compile each module in every one of them.
 """
 
 import filecmp
@@ -25,7 +25,8 @@ from harness.platforms.base import Limits, Platform, Trial
 from harness.platforms.stage import INSIDE
 
 _BATCH = 200  # modules to a trial, so that two cells which need the same ones share the work
-_compiling: dict[str, threading.Event] = {}  # by the bytecode's path in the store; set when that work has ended
+_SIMILAR = 6  # releases to look in for equal sources; the newest have only been fetched, and have no bytecode yet
+_compiling: dict[tuple[str, int], threading.Event] = {}  # by `_Module.likeness`; set when that work has ended
 
 
 class _Module(msgspec.Struct, frozen=True):
@@ -45,8 +46,32 @@ class _Module(msgspec.Struct, frozen=True):
         """Return the path of the empty file which says that the module must not have bytecode."""
         return self.stored.removesuffix("pyc") + "never"
 
+    def likeness(self) -> tuple[str, int]:
+        """Return what the module shares with an equal one in another release. Its time stands for its content."""
+        return self.bytecode, os.stat(self.site + self.source).st_mtime_ns
+
     def is_settled(self) -> bool:
         return os.path.exists(self.stored) or os.path.exists(self.refusal)
+
+
+class SharedBytecode:
+    """Gives each trial bytecode for what earlier trials of its kind, such as a repro's, imported."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._provided: set[tuple[Path, str]] = set()
+
+    def provide(self, kind: str, environment: Environment, platform: Platform) -> None:
+        """Call this before a trial."""
+        if kind and environment.wheels and (environment.root, kind) not in self._provided:
+            self._provided.add((environment.root, kind))
+            compile_ahead(kind, environment, platform, self._cache)
+
+    def note(self, kind: str, environment: Environment, compiled: Sequence[str]) -> None:
+        """Call this after a trial, with the modules that it had to compile."""
+        if kind and environment.wheels and compiled:
+            self._provided.discard((environment.root, kind))
+            note_imports(kind, compiled, self._cache)
 
 
 def note_imports(kind: str, modules: Iterable[str], cache: Cache) -> None:
@@ -67,7 +92,7 @@ def share_bytecode(modules: Iterable[str], environment: Environment, platform: P
     mounted = tuple(f"{environment.root / path}{os.sep}".removeprefix(site) for path, _ in environment.mounts)
     lacking = _without_bytecode(modules, environment, mounted)
     if missing := [module for module in lacking if not module.is_settled()]:
-        _compile_once(_link_from_similar(missing), environment, platform, cache)
+        _compile_once(missing, environment, platform, cache)
     for module in lacking:
         if not module.source.startswith(mounted) and os.path.exists(module.stored):
             with suppress(OSError):  # a trial that can write there may have left anything
@@ -114,7 +139,9 @@ def _without_bytecode(modules: Iterable[str], environment: Environment, mounted:
 def _link_from_similar(modules: Sequence[_Module]) -> list[_Module]:
     """Link the bytecode of equal sources in other releases of each package. Returns the modules that are left."""
     wheels = {module.wheel for module in modules}
-    similar = {wheel: [long_path(each / "site") + os.sep for each in similar_wheels(wheel)] for wheel in wheels}
+    similar = {
+        wheel: [long_path(each / "site") + os.sep for each in similar_wheels(wheel, _SIMILAR)] for wheel in wheels
+    }
     return [module for module in modules if not any(_link_from(site, module) for site in similar[module.wheel])]
 
 
@@ -134,22 +161,28 @@ def _link_from(site: str, module: _Module) -> bool:
 
 
 def _compile_once(modules: Sequence[_Module], environment: Environment, platform: Platform, cache: Cache) -> None:
-    """Compile those that no other thread is compiling, and then wait for the rest."""
-    others = set()
-    for start in range(0, len(modules), _BATCH):
-        done = threading.Event()
-        claims = {module: _compiling.setdefault(module.stored, done) for module in modules[start : start + _BATCH]}
-        others |= set(claims.values())
-        claimed = [module for module, claim in claims.items() if claim is done]
-        try:
-            if batch := [module for module in claimed if not module.is_settled()]:
-                _compile(batch, environment, platform, cache)
-        finally:
-            for module in claimed:
-                del _compiling[module.stored]
-            done.set()
-    for other in others:
-        other.wait()
+    """Settle the modules. One whose like another thread is compiling is left until that has ended, and then linked."""
+    while modules:
+        left, others = [], set()
+        for start in range(0, len(modules), _BATCH):
+            done = threading.Event()
+            claimed = {}
+            try:
+                for module in modules[start : start + _BATCH]:
+                    if (claim := _compiling.setdefault(likeness := module.likeness(), done)) is done:
+                        claimed[likeness] = module
+                    else:
+                        left.append(module)
+                        others.add(claim)
+                if batch := _link_from_similar([module for module in claimed.values() if not module.is_settled()]):
+                    _compile(batch, environment, platform, cache)
+            finally:
+                for likeness in claimed:
+                    del _compiling[likeness]
+                done.set()
+        for other in others:
+            other.wait()
+        modules = left
 
 
 def _compile(modules: Sequence[_Module], environment: Environment, platform: Platform, cache: Cache) -> None:

@@ -36,7 +36,8 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_wheel_is_mended(wheels, damage):
     pin = wheels.pin("tiny", files=modules("tiny"))
-    assert wheels.output([pin], PROBE) == "1 20"
+    for _ in range(2):  # the second time with bytecode
+        assert wheels.output([pin], PROBE) == "1 20"
     DAMAGE[damage](wheels.entry(pin))
     wheels.restart()
     assert wheels.output([pin], PROBE) == "1 20"

@@ -132,7 +132,8 @@ def test_the_next_run_of_a_command_copies_and_compiles_nothing_that_stayed(wheel
 def test_the_callers_variables_do_not_shape_shared_bytecode(wheels, monkeypatch, variable):
     pins = [wheels.pin("tiny", code="def work(): return __debug__")]
     monkeypatch.setenv(variable, "1")
-    wheels.output(pins, "import tiny", on="caller")
+    for _ in range(2):
+        wheels.output(pins, "import tiny", on="caller")
     monkeypatch.delenv(variable)
     assert any(wheels.entry(pins[0]).rglob("*.pyc"))
     source = "import tiny; print(tiny.work(), None in list(tiny.work.__code__.co_positions())[-1])"
