@@ -15,7 +15,7 @@ class HarnessError(Exception):
 
 
 class InputError(HarnessError):
-    """Bad usage or input. Where a file is at fault, the message starts with `file:line: `."""
+    """The usage or the input is wrong. Where a file is at fault, the message starts with `file:line: `."""
 
     exit_status = 2
 

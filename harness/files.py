@@ -1,4 +1,4 @@
-"""Reading users' files, writing our own, and naming things by their content."""
+"""Read users' files, write our own, and name things by their content."""
 
 import codecs
 import hashlib
@@ -20,13 +20,14 @@ _TICK_NS = 2 * 10**9  # of the coarsest file system
 
 
 def cache_root() -> Path:
+    """Return the folder that holds the cache."""
     import platformdirs
 
     return Path(os.environ.get("REPRO_CACHE_DIR") or platformdirs.user_cache_dir("repro-harness")).resolve()
 
 
 def decode(data: bytes, name: str = "input", errors: str = "strict") -> str:
-    """Text with `\\n` line ends from UTF-8, or from the UTF-16 that PowerShell's `>` writes."""
+    """Return text with `\\n` line ends from UTF-8, or from the UTF-16 that PowerShell's `>` writes."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return data.decode("utf-16" if utf16 else "utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
@@ -57,7 +58,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Readers see the old content or the new, whenever the writer dies."""
+    """Write a file so that readers see the old content or the new, whenever the writer dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
@@ -68,7 +69,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def digest(*values: object) -> str:
-    """A short name for these values, the same on every machine."""
+    """Return a short name for these values, the same on every machine."""
     return hashlib.sha256(msgspec.json.encode(values, order="deterministic")).hexdigest()[:20]
 
 

@@ -33,6 +33,8 @@ COMMANDS = {
 
 
 class _Commands(click.Group):
+    """Imports a subcommand's module only when it is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -57,7 +59,7 @@ def repro(ctx: click.Context) -> None:
     ctx.color = False if os.environ.get("NO_COLOR") else None
 
 
-class _Notices(logging.Handler):
+class _LogToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
         print(printable(prefix + redact(record.getMessage())), file=sys.stderr)
@@ -67,14 +69,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe defaults to a code page
             stream.reconfigure(encoding="utf-8", errors="replace")
-    logging.getLogger("harness").addHandler(_Notices())
+    logging.getLogger("harness").addHandler(_LogToStderr())
     logging.getLogger("harness").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(100_000)  # frequent collections slow the reading of a large ledger; this costs some memory
-    sys.exit(_status())
+    sys.exit(_run())
 
 
-def _status() -> int:
+def _run() -> int:
+    """Run the command, report any failure, and return the exit status."""
     try:
         return repro.main(prog_name="repro", standalone_mode=False) or 0
     except click.ClickException as error:

@@ -15,7 +15,7 @@ from harness.spec.selection import selection
 
 
 class Cleaned(click.ParamType):  # type: ignore[type-arg]
-    """Checked and spelt by the same function as in a file."""
+    """The type of an option whose value is checked and spelt by the same function as in a file."""
 
     def __init__(self, name: str, clean: Callable[[str], Any]) -> None:
         self.name, self._clean = name, clean
@@ -58,7 +58,7 @@ json = click.option("--json", "as_json", is_flag=True, help="Print one JSON obje
 
 
 def driving(command: Callable[..., int]) -> Callable[..., int]:
-    """The options of every command that runs trials. Take them as `**driving`, and give them to `cli.session`."""
+    """Add the options of every command that runs trials. Take them as `**driving`, and give them to `cli.session`."""
     for option in (
         click.option("--require-platform", is_flag=True, help="A missing platform or Python is an error."),
         click.option("--require-isolation", is_flag=True, help="Run nothing without a sandbox."),

@@ -1,4 +1,4 @@
-"""A plan run on a Dask cluster. Each result is stored here as it comes in."""
+"""Run a plan on a Dask cluster, and store each result here as it comes in."""
 
 import logging
 import os
@@ -30,15 +30,20 @@ _PATIENCE = 20  # seconds for a first worker to join, or for a lost one to be re
 
 
 def run_on_cluster(driver: Driver, planned: Sequence[Planned], address: str) -> list[Answer]:
-    """As `Driver.run`."""
-    own = [each for each in planned if any(map(is_path, each.repro.dependencies))]
-    sent = [each for each in planned if not any(map(is_path, each.repro.dependencies))]
+    """Answer the planned cells as `Driver.run` does. Those that need this machine's files run here."""
+    own = [each for each in planned if _needs_this_machine(each)]
+    sent = [each for each in planned if not _needs_this_machine(each)]
     with _connected(address) as client:
         answers = _Sweep(driver, client, sent).run()
     if own:
-        log.info("%d cells depend on a wheel or a folder of this machine, so they run here", len(own))
+        log.info("%d cells depend on files or packages of this machine, so they run here", len(own))
         answers |= {each.cell: answer for each, answer in zip(own, driver.run(own), strict=True)}
     return [answers[each.cell] for each in planned]
+
+
+def _needs_this_machine(planned: Planned) -> bool:
+    repro, cell = planned.repro, planned.cell
+    return bool(repro.data or cell.series.installed or not cell.is_published or any(map(is_path, repro.dependencies)))
 
 
 @contextmanager
@@ -64,7 +69,10 @@ def _connected(address: str) -> Iterator[Any]:
 
 
 def _tasks() -> tuple[Callable[..., bytes | str], Callable[..., None]]:
-    """Local functions travel by value. So the scheduler needs no harness, and a worker without one can say so."""
+    """Return the functions that workers run.
+
+    Local functions travel by value, so the scheduler needs no harness, and a worker without one can say so.
+    """
 
     def answer(version: str, order: bytes, threads: int) -> bytes | str:
         try:
@@ -84,6 +92,8 @@ def _tasks() -> tuple[Callable[..., bytes | str], Callable[..., None]]:
 
 
 class _Sweep:
+    """Sends one plan's cells to the workers, and collects their replies."""
+
     def __init__(self, driver: Driver, client: Any, planned: Sequence[Planned]) -> None:
         self._driver, self._client, self._id = driver, client, os.urandom(8).hex()
         recorded = driver.ledger.recorded(each.repro.id for each in planned)

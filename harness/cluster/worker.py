@@ -1,4 +1,4 @@
-"""What runs on a worker: one cell, with the worker's own cache, index settings and sandbox."""
+"""Answer one cell on a worker, with the worker's own cache, index settings and sandbox."""
 
 import tempfile
 import threading
@@ -16,6 +16,8 @@ from harness.spec.project import Project
 
 
 class Order(msgspec.Struct, frozen=True):
+    """All that a worker needs in order to answer one cell."""
+
     sweep: str
     matrix: Matrix
     options: Options
@@ -25,6 +27,8 @@ class Order(msgspec.Struct, frozen=True):
 
 
 class Reply(msgspec.Struct, frozen=True):
+    """A worker's result for a cell, or why it has none."""
+
     result: Result | None = None
     stored: bool = False
     log: bytes | None = None
@@ -34,7 +38,7 @@ class Reply(msgspec.Struct, frozen=True):
 
 
 class _Sweep:
-    """One driver for all its cells, so that they share admission, GPUs and index pages."""
+    """Holds one driver for all of a sweep's cells, so that they share admission, GPUs and index pages."""
 
     def __init__(self, order: Order, threads: int) -> None:
         self.busy, self.ended, self.stack = 0, False, ExitStack()

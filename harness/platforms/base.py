@@ -14,6 +14,8 @@ Limit = Literal["timeout", "memory", "disk", "processes"]
 
 
 class Limits(msgspec.Struct, frozen=True):
+    """What a trial may use, in seconds, bytes and counts."""
+
     timeout: float = 120
     memory: int = 8 * 2**30
     address_space: int | None = None
@@ -25,6 +27,8 @@ class Limits(msgspec.Struct, frozen=True):
 
 
 class Trial(msgspec.Struct, frozen=True):
+    """One script or command to execute in an environment."""
+
     environment: Environment
     argv: tuple[str, ...]  # with `source`, the script's name and arguments; without, a command on the cell's PATH
     source: str | None = None
@@ -43,6 +47,8 @@ class Trial(msgspec.Struct, frozen=True):
 
 
 class Raised(msgspec.Struct, frozen=True):
+    """An exception or a warning, as it was taken from inside the process."""
+
     classes: tuple[str, ...]  # dotted; its own class first, then the bases
     message: str
     frames: tuple[tuple[str, int, str], ...]  # path, line and name; the innermost last
@@ -86,6 +92,8 @@ def is_named(test: str, name: str) -> bool:
 
 
 class Observation(msgspec.Struct, frozen=True):
+    """What a trial did, before any judgement."""
+
     exit: int | None = None
     signal: str | None = None
     stopped: Limit | None = None  # the limit at which the harness ended it; then there is no exit or signal
@@ -104,7 +112,7 @@ class Observation(msgspec.Struct, frozen=True):
 
 
 class Platform(Protocol):
-    """Made by `platforms.registry`. Every method may be called from several threads at once."""
+    """A place to run trials, made by `platforms.registry`. Its methods may be called from several threads at once."""
 
     @property
     def isolated(self) -> bool:
@@ -119,10 +127,10 @@ class Platform(Protocol):
         """Limits on the versions of companions, such as the builds that fit a GPU."""
 
     def python(self, version: str) -> Interpreter:
-        """Raises Unavailable."""
+        """Return this platform's Python of that version. Raises Unavailable."""
 
     def create_venv(self, python: Interpreter, root: Path) -> None:
-        """An empty venv in the existing folder `root`. It must still work after the folder is renamed."""
+        """Make an empty venv in the existing folder `root`. It must still work after the folder is renamed."""
 
     def run(self, trial: Trial) -> Observation:
-        """No process of the trial is left when this returns or raises."""
+        """Run a trial. None of its processes is left when this returns or raises."""

@@ -1,4 +1,4 @@
-"""The folders of one trial: laid out before it, and read afterwards as a stranger's."""
+"""Lay out the folders of one trial, and afterwards read what it left there, trusting none of it."""
 
 import ast
 import os
@@ -36,8 +36,10 @@ class Watched(msgspec.Struct, frozen=True):
 
 
 class Stage:
+    """The working, home, temporary and report folders of one trial."""
+
     def __init__(self, root: Path, trial: Trial, *, mounts_data: bool = False) -> None:
-        """`mounts_data` says that the platform mounts `Trial.data`, so that only places for it are made here."""
+        """Make and fill the folders. With `mounts_data`, `Trial.data` only gets the places to be mounted at."""
         self.root, self.trial = root, trial
         self.work = trial.folder or root / "work"
         self.home, self.tmp, self.report = root / "home", root / "tmp", root / "report"
@@ -60,14 +62,14 @@ class Stage:
             script.write_bytes(trial.source.encode())
 
     def command(self, python: PurePath, launcher: PurePath) -> list[str]:
-        """Both paths as the trial sees them."""
+        """Return the command that starts the launcher. Both paths are as the trial sees them."""
         trial = self.trial
         limits = (str(trial.limits.address_space or 0), str(trial.limits.timeout))
         kind = "command" if trial.source is None else "script"
         return [str(python), *(() if trial.site else ("-S",)), str(launcher), *limits, kind, *trial.argv]
 
     def variables(self, venv: PurePath, home: PurePath, tmp: PurePath, report: PurePath, path: str) -> dict[str, str]:
-        """All that a trial gets: nothing of the caller's, so that a result means the same on every machine."""
+        """Return all of a trial's variables. None is the caller's, so that a result means the same everywhere."""
         return {
             "PATH": path,
             "VIRTUAL_ENV": str(venv),
@@ -99,7 +101,7 @@ class Stage:
         return sum(map(float, re.findall(r"(?m)^\d+\.\d+", self._note("compiled"))))
 
     def observe(self, watched: Watched, hidden: Mapping[str, str]) -> Observation:
-        """`hidden` maps the host's paths, which the trial may have seen, to what stands for them in a result."""
+        """Read what the trial did. `hidden` maps the host's paths to what stands for them in a result."""
 
         def public(text: str) -> str:
             for path in sorted(hidden, key=len, reverse=True):
@@ -158,7 +160,7 @@ def _literal(text: str, kind: type[T]) -> T | None:
 
 
 def read_untrusted(path: Path, limit: int = _MAX_NOTE) -> bytes:
-    """Nothing if a trial has put a link or a pipe in the file's place."""
+    """Return a file's bytes, or none if a trial has put a link or a pipe in its place."""
     flags = sum(getattr(os, name, 0) for name in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
     with suppress(OSError), open(os.open(path, flags), "rb") as file:
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):

@@ -1,1 +1,1 @@
-"""Doors onto the harness for tox and pytest."""
+"""The plugins for tox and pytest."""

@@ -31,7 +31,7 @@ _DRIVERS = pytest.StashKey[dict[Path, Driver]]()
 
 
 def collector_for(path: Path, named: Path, parent: pytest.Collector) -> "ReproFile | None":
-    """For the repros folder or what is in it, and for a file named by itself that is not named as a test."""
+    """Return the collector of a file in the repros folder, or of one that was named itself and is no test file."""
     try:
         project = Project(path.parent)
     except HarnessError as error:
@@ -49,7 +49,7 @@ class ReproFile(pytest.File):
 
     @cached_property
     def driver(self) -> Driver:
-        """One for each project, for as long as the session lasts."""
+        """The project's driver, which all its repros share for as long as the session lasts."""
         drivers = self.config.stash.setdefault(_DRIVERS, {})
         if self._project.root not in drivers:
             driver = drivers[self._project.root] = Driver(self._project).__enter__()
@@ -100,7 +100,7 @@ class ReproFile(pytest.File):
             _fail(f"the control is {verdict.outcome}, not clean: {verdict.detail}", log_text(seen)[-3000:])
 
     def _conclude(self, answer: Answer) -> None:
-        """An undecided cell of a matrix is skipped, as for `repro matrix`. In this environment it fails."""
+        """End the test by a cell's answer. An undecided cell is skipped in a matrix, and fails in this environment."""
         repro, result = answer.repro, answer.result
         labels = self._project.matrix.labels(result.cell.series.platform)
         evidence = result.tail, f"rerun: {rerun(result, self._project.name_of(repro))}"

@@ -25,7 +25,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(hookwrapper=True)  # the older kind of wrapper, so that it loads under pytest 7 too
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, None]:
-    """It replaces the other collectors, which would import the script and so run it in this process."""
+    """Collect a repro in place of the other collectors, which would import the script and so run it here."""
     outcome = yield
     if file_path.suffix == ".py" and (named := _named(file_path, parent.session)) and _has_header(file_path):
         from harness.plugins.pytest_items import collector_for
@@ -35,7 +35,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
 
 
 def _named(path: Path, session: pytest.Session) -> Path | None:
-    """The argument or the entry of `testpaths` that brought this file in. A bare `pytest` names nothing."""
+    """Return the argument or the entry of `testpaths` that brought this file in. A bare `pytest` names nothing."""
     found = next((each for each in (path, *path.parents) if session.isinitpath(each)), None)
     bare = session.config.args_source.name in ("INVOCATION_DIR", "INCOVATION_DIR")  # as pytest 7 spells it
     return None if bare and found == session.config.rootpath else found

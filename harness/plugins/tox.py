@@ -41,7 +41,7 @@ class _NoInstaller(Installer):  # type: ignore[type-arg]
 
 
 class _Runner(RunToxEnv):
-    """Makes no venv, since the harness builds its own. So a `3.9` or `py39` in an id asks for no interpreter."""
+    """A tox environment with no venv, since the harness builds its own. So `py39` in an id asks for no interpreter."""
 
     _external_pkg_tox_env_type = _package_tox_env_type = ""
 
@@ -102,7 +102,7 @@ def tox_add_core_config(core_conf: ConfigSet, state: State) -> None:
 
 @impl
 def tox_add_env_config(env_conf: EnvConfigSet, state: State) -> None:
-    """Left to itself, tox runs its default environment under a name made of known parts, and reports success."""
+    """Refuse an unknown repro. Under a name made of known parts, tox would run its default environment and pass."""
     name = env_conf.name
     if _names and name.startswith(PREFIX) and name not in set(state.conf):
         raise HandledError(f'unknown repro "{name}"{nearest(name, _names) or "; `tox list` shows them all"}')

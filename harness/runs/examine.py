@@ -1,4 +1,4 @@
-"""All the trials of one cell (preparation, repeats, baseline, controls) and the verdict they give together."""
+"""Run all the trials of one cell (preparation, repeats, baseline, controls) and give their joint verdict."""
 
 import os
 import shutil
@@ -27,6 +27,8 @@ _MEASUREMENTS = 3  # the fewest by which noise can be told from a change
 
 
 class Finding(msgspec.Struct, frozen=True):
+    """What a cell's trials showed together."""
+
     verdict: Verdict
     seen: Observation  # of the trial that the verdict rests on
     counts: dict[str, int] | None = None
@@ -36,6 +38,8 @@ class Finding(msgspec.Struct, frozen=True):
 
 
 class _Undecided(Exception):
+    """A trial went so that the cell is `other`, whatever the rest do."""
+
     def __init__(self, what: str, seen: Observation, how: str = "") -> None:
         self.verdict, self.seen = Verdict(Outcome.OTHER, f"{what}: {how or describe(seen)}"), seen
 
@@ -76,7 +80,10 @@ def with_tests(repro: Repro, cache: Cache) -> Repro:
 
 
 class Examination:
-    """Used once. `memory` is what its trials are expected to take, for admission."""
+    """Runs one cell's script, controls and repeats. Make a new one for each cell.
+
+    `memory` is what its trials are expected to take, by which the runner admits them.
+    """
 
     def __init__(self, repro: Repro, setup: Setup, environments: Environments, runner: Runner, memory: int = 0) -> None:
         self._repro = with_tests(repro, environments.cache)
@@ -87,7 +94,7 @@ class Examination:
         self._hung = False  # once a hang is confirmed, the repeats of a flaky one are taken as they come
 
     def run(self, repeat: int, environment: Environment | None = None) -> Finding:
-        """`environment` stands in for the one that the setup's lock would give."""
+        """Run and judge the cell. `environment` stands in for the one that the setup's lock would give."""
         with self._stack:
             try:
                 finding = self._examine(repeat, environment or self._build(self._setup))
@@ -109,14 +116,14 @@ class Examination:
         setup, header = self._setup, self._repro.header
         if setup.prepare:
             self._prepared = self._prepare(setup.prepare)
-        yardstick = self._build(setup.baseline) if setup.baseline else None
+        compared = self._build(setup.baseline) if setup.baseline else None
         if header.measure:  # a first run compiles and fills the disk's cache, and must not be the one that is timed
-            for each in filter(None, (yardstick, environment)):
+            for each in filter(None, (compared, environment)):
                 self._trial(each)
         runs: list[tuple[Verdict, Observation]] = []
         baselines: list[float] = []
         for _ in range(repeat):
-            baselines += [self._baseline(yardstick)] if yardstick else []  # in turns, so that drift hits both
+            baselines += [self._baseline(compared)] if compared else []  # in turns, so that drift hits both
             seen = self._trial(environment)
             if header.pytest:
                 verdict = judge_tests(header.symptom, seen, header.pytest.tests)

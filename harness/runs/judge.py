@@ -1,4 +1,4 @@
-"""From an observation to an outcome, by the rules of `docs/repros.md`. Pure."""
+"""Decide the outcome of an observation, by the rules of `docs/repros.md`."""
 
 import math
 from collections.abc import Sequence
@@ -26,11 +26,11 @@ class Verdict(msgspec.Struct, frozen=True):
 
 
 def judge(symptoms: Sequence[Symptom], seen: Observation, baseline: float | None = None) -> Verdict:
-    """`baseline` is the number that the baseline release printed, for a symptom that is a ratio."""
+    """Judge a run of a script or a command. `baseline` is the number that the baseline release printed."""
     measure = next((each for each in symptoms if each.value), None)
     value = printed_value(measure, seen) if measure else None
     for number, symptom in enumerate(symptoms):
-        if (detail := _shown(symptom, seen, value, baseline)) is not None:
+        if (detail := _evidence(symptom, seen, value, baseline)) is not None:
             return Verdict(Outcome.REPRODUCED, detail, number, value)
     if seen.exit != 0 or seen.raised:
         return Verdict(Outcome.OTHER, describe(seen), value=value)
@@ -54,7 +54,9 @@ def judge_tests(symptoms: Sequence[Symptom], seen: Observation, tests: Sequence[
         for case in filter(failed_in_body, cases.values()):
             if symptom.statement and symptom.statement not in case.statement:
                 continue
-            if (detail := _shown(symptom, msgspec.structs.replace(seen, raised=case.raised), None, None)) is not None:
+            if (
+                detail := _evidence(symptom, msgspec.structs.replace(seen, raised=case.raised), None, None)
+            ) is not None:
                 return Verdict(Outcome.REPRODUCED, detail, number)
     for test, case in cases.items():
         if case.outcome != "passed":
@@ -74,7 +76,7 @@ def judge_install(symptoms: Sequence[Symptom], failure: str) -> Verdict | None:
 
 
 def printed_value(symptom: Symptom, seen: Observation) -> float | None:
-    """The last number that the pattern finds: its first group, or all of the match."""
+    """Return the last number that the pattern finds: its first group, or all of the match."""
     found = _search(symptom.value or "", seen.output, every=True)
     try:
         value = float(found[1 if found.re.groups else 0]) if found else math.nan
@@ -83,14 +85,14 @@ def printed_value(symptom: Symptom, seen: Observation) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: float | None) -> str | None:
-    """The evidence in one line if every key of the symptom holds, else None."""
+def _evidence(symptom: Symptom, seen: Observation, value: float | None, baseline: float | None) -> str | None:
+    """Return the evidence in one line if every key of the symptom holds, else None."""
     if symptom.install:
         return None
     evidence = []
     if symptom.raises or symptom.warns or symptom.match or symptom.frame or symptom.statement:
         candidates = (*seen.warned, *seen.raised) if symptom.warns else seen.raised  # a filter may make it an error
-        raised = next((each for each in candidates if _is_it(symptom, each)), None)
+        raised = next((each for each in candidates if _matches_error(symptom, each)), None)
         if not raised:
             return None
         evidence.append(headline(raised))
@@ -117,10 +119,10 @@ def _shown(symptom: Symptom, seen: Observation, value: float | None, baseline: f
     return evidence[0] if evidence else f"hangs{stuck_at(seen)}" if hangs else describe(seen)
 
 
-def _is_it(symptom: Symptom, raised: Raised) -> bool:
+def _matches_error(symptom: Symptom, raised: Raised) -> bool:
     frame, kind = (symptom.frame or "").replace("\\", "/"), symptom.raises or symptom.warns
     return (
-        (not kind or any(_names(kind, each) for each in raised.classes))
+        (not kind or any(_names_class(kind, each) for each in raised.classes))
         and (not frame or any(_is_frame(frame, *each) for each in raised.frames))
         and (not symptom.match or bool(_search(symptom.match, raised.message)))
     )
@@ -130,15 +132,15 @@ def _is_frame(written: str, path: str, line: int, name: str) -> bool:
     return written in path or written in name or (":" in written and f"{path}:{line}".endswith(written))
 
 
-def _names(written: str, actual: str) -> bool:
-    """`pkg.Error` also names `pkg.errors.Error`, since packages export their exceptions from above."""
+def _names_class(written: str, actual: str) -> bool:
+    """Return whether a written name means this class. `pkg.Error` also means `pkg.errors.Error`, which it exports."""
     package, _, name = written.rpartition(".")
     module, _, actual_name = actual.rpartition(".")
     return name == actual_name and (not package or f".{package}." in f".{module}.")
 
 
 def _search(pattern: str, text: str, *, every: bool = False) -> "regex.Match[str] | None":
-    """The first match, or with `every` the last."""
+    """Return the first match, or with `every` the last."""
     try:
         last = None
         for last in regex.finditer(pattern, text, regex.MULTILINE, timeout=_SEARCH_SECONDS, concurrent=True):  # noqa: B007

@@ -1,4 +1,4 @@
-"""One place in the matrix."""
+"""A cell, which is one place in the matrix, and the series that it belongs to."""
 
 import shlex
 
@@ -6,7 +6,7 @@ import msgspec
 
 
 class Series(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What the cells of one timeline share."""
+    """All that the cells of one timeline share, which is everything but the release."""
 
     repro: str
     platform: str
@@ -20,6 +20,8 @@ class Series(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Cell(msgspec.Struct, frozen=True, gc=False):
+    """A series at one release."""
+
     series: Series
     release: str  # as on the index, or VERSION@CONTENT for a wheel or a commit that is on no index
 
@@ -28,7 +30,7 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
         return "@" not in self.release
 
     def command(self, repro: str | None = None) -> str:
-        """The command that runs this cell again. `repro` is its path, where the id would not find it."""
+        """Return the command that runs this cell again. `repro` is what `Project.name_of` gives."""
         series = self.series
         named = shlex.split(repro) if repro and "::" in repro else [repro or series.repro]
         words = ["repro", "run", *named, "--release", self.release, "--platform", series.platform]

@@ -62,6 +62,8 @@ NamedRequirement = Annotated[str, values.cleaned(named_requirement)]
 
 
 class Symptom(Table, frozen=True):
+    """One way in which the bug shows. All its keys must hold."""
+
     raises: str | None = None
     match: Pattern | None = None
     frame: str | None = None
@@ -96,6 +98,8 @@ class Symptom(Table, frozen=True):
 
 
 class Affected(Table, frozen=True):
+    """A set of cells, as an entry of `affected` or `unknown` describes it."""
+
     shorthand: ClassVar[str] = "releases"
 
     releases: Range = ""
@@ -104,7 +108,7 @@ class Affected(Table, frozen=True):
     with_: tuple[NamedRequirement, ...] = field(default=(), name="with")
 
     def fits(self, release: str, python: str, labels: frozenset[str], lock: Mapping[str, str]) -> bool:
-        """`labels` are those of the platform, its name included; `lock` maps package names to versions."""
+        """Return whether a cell is in this set. `labels` are its platform's, and `lock` maps names to versions."""
         minor = ".".join(python.split(".")[:2])
         return (
             values.in_range(release, self.releases)
@@ -117,11 +121,13 @@ class Affected(Table, frozen=True):
         )
 
     def _names_patch(self) -> bool:
-        """People mean all of 3.9 by `<=3.9` or `3.9`, and only `3.9.0` by that."""
+        """Return whether `python` names a patch release. By `<=3.9` or `3.9`, people mean all of 3.9."""
         return any(clause.count(".") > 1 for clause in self.python.split(","))
 
 
 class Prepare(Table, frozen=True):
+    """A first run of the script, which fills the working folder of the cell's trials."""
+
     release: VersionText | None = None
     python: PythonVersion | None = None
     args: tuple[str, ...] = ()
@@ -151,6 +157,8 @@ class Pointer(Table, frozen=True):
 
 
 class Header(Table, frozen=True):
+    """The `[tool.repro]` table."""
+
     subject: PackageName
     symptom: tuple[Symptom, ...]
     title: str = ""
@@ -202,5 +210,5 @@ class Header(Table, frozen=True):
 
     @property
     def measure(self) -> Symptom | None:
-        """The symptom on a printed number, if there is one."""
+        """The symptom that bounds a printed number, if there is one."""
         return next((symptom for symptom in self.symptom if symptom.value), None)

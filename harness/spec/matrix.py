@@ -35,6 +35,8 @@ class PlatformSpec(Table, frozen=True):
 
 
 class Suite(Table, frozen=True):
+    """One part of a suite: the repros to run, and the choices to run them with."""
+
     repros: tuple[str, ...] = ()
     subjects: tuple[PackageName, ...] = ()
     releases: tuple[Selection, ...] = ()
@@ -58,6 +60,8 @@ class Amendment(Table, frozen=True):
 
 
 class Hold(Table, frozen=True):
+    """The few versions to which a heavy package is kept, where it is not the one that is varied."""
+
     versions: tuple[VersionText, ...]
     reason: str
 
@@ -75,7 +79,7 @@ class Matrix(Table, frozen=True):
     packages: dict[PackageName, Package] = field(default_factory=dict)
 
     def over(self, base: "Matrix") -> "Matrix":
-        """This matrix, with the platforms and the knowledge of `base` beneath its own."""
+        """Return this matrix, with the platforms and the knowledge of `base` beneath its own."""
         packages = dict(base.packages)
         for name, own in self.packages.items():
             known = packages.get(name, Package())
@@ -89,7 +93,7 @@ class Matrix(Table, frozen=True):
         return self.platforms[name]
 
     def labels(self, platform: str) -> frozenset[str]:
-        """What `needs` and `affected` can call a platform."""
+        """Return the names by which `needs` and `affected` can call a platform."""
         spec = self.platforms.get(platform)
         return frozenset(filter(None, (platform, spec.os, spec.accelerator, *spec.labels) if spec else (platform,)))
 
@@ -105,7 +109,7 @@ def load_matrix(path: Path) -> Matrix:
     try:
         _check_size(text, path)
         root = yaml.compose(text, _LOADER)  # not loaded: every scalar stays text, so that `3.10` is not the number 3.1
-        return read(_plain(root, (), lines) if root else {}, Matrix)
+        return read(_as_data(root, (), lines) if root else {}, Matrix)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", error)
@@ -140,12 +144,13 @@ def _check_size(text: str, path: Path) -> None:
             raise InputError(f"{path}:{line}: the file nests without end, or its aliases repeat too much")
 
 
-def _plain(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
+def _as_data(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
+    """Return a node as lists, dicts and text, and add the line of each value to `lines`."""
     lines.setdefault(path, node.start_mark.line + 1)
     if len(lines) > MAX_VALUES or len(path) > MAX_DEPTH:
         raise Misread((), f"the file has more than {MAX_VALUES} values, or nests without end")
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, (*path, at), lines) for at, item in enumerate(node.value)]
+        return [_as_data(item, (*path, at), lines) for at, item in enumerate(node.value)]
     if isinstance(node, yaml.ScalarNode):
         return node.value
     mapping: dict[str, Any] = {}
@@ -156,5 +161,5 @@ def _plain(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
         lines[(*path, name)] = key.start_mark.line + 1
         if name in mapping:
             raise Misread((*path, name), f'the key "{name}" stands twice')
-        mapping[name] = _plain(item, (*path, name), lines)
+        mapping[name] = _as_data(item, (*path, name), lines)
     return mapping

@@ -1,4 +1,4 @@
-"""From parsed TOML or YAML to typed values, with errors that name the key at fault."""
+"""Turn parsed TOML or YAML into typed values, with errors that name the key at fault."""
 
 import re
 import unicodedata
@@ -33,7 +33,7 @@ class Misread(Exception):
 
 
 def lookalike(text: str, line: int) -> str:
-    """Advice, if a syntax error's line or the one before it has a space or a quote from a web page."""
+    """Return advice if a syntax error's line or the one before it has a space or a quote from a web page."""
     lines = dict(enumerate(text.split("\n"), 1))
     for number in (line, line - 1):
         if found := re.search("[\xa0\u2002-\u200b\u202f\u2018\u2019\u201c\u201d]", lines.get(number, "")):
@@ -42,6 +42,7 @@ def lookalike(text: str, line: int) -> str:
 
 
 def read(data: object, into: type[T]) -> T:
+    """Return the data as that type. Raises Misread."""
     value: T = _read(data, _type_info(into), ())
     return value
 

@@ -38,6 +38,8 @@ class _Metadata(Table, frozen=True):
 
 
 class Repro(msgspec.Struct, frozen=True):
+    """A repro as it was loaded, with the files that it lists."""
+
     id: str
     path: Path
     source: str
@@ -57,7 +59,7 @@ class Repro(msgspec.Struct, frozen=True):
         return " ".join(self.header.title.split())
 
     def expects(self, release: str, python: str, labels: frozenset[str], lock: Mapping[str, str]) -> bool | None:
-        """Whether the bug should show there, or None if the header does not say."""
+        """Return whether the bug should show in a cell, or None if the header does not say."""
         try:
             parsed = Version(release)
         except InvalidVersion:  # a wheel or a git ref
@@ -78,7 +80,7 @@ def load_repro(path: Path) -> Repro:
 
 
 def parse_repro(source: str, path: Path) -> Repro:
-    """`path` gives the id, and the folder in which the listed files are looked for."""
+    """Read a repro from its text. `path` gives the id, and the folder in which the listed files are looked for."""
     if not path.stem.isprintable():
         raise InputError(f"{path}:1: the file's name has a character that cannot be printed; rename it")
     block = BLOCK.search(source)
@@ -129,7 +131,7 @@ def parse_repro(source: str, path: Path) -> Repro:
 
 
 def _own_tables(data: dict[str, Any]) -> dict[str, Any]:
-    """Other tools may keep their tables in the same block."""
+    """Return the block without the tables that other tools keep there."""
     tools = data.get("tool")
     if not isinstance(tools, dict) or "repro" not in tools:
         raise Misread((), "the header has no [tool.repro] table")
@@ -137,7 +139,7 @@ def _own_tables(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _line_of(path: KeyPath, lines: list[str]) -> int:
-    """Follow the keys down the text, since tomllib keeps no positions."""
+    """Return the index of a key's line, found by following the keys down the text, since tomllib keeps no positions."""
     at, key = 0, ""
     for part in path:
         if isinstance(part, str):

@@ -1,4 +1,4 @@
-"""A JSON Schema for `matrix.yaml`, as lenient as `spec.reading`."""
+"""Build a JSON Schema for `matrix.yaml` that is as lenient as `spec.reading`."""
 
 from msgspec import inspect
 

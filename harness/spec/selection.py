@@ -1,4 +1,4 @@
-"""How releases are chosen, by `--releases` and in `matrix.yaml`: comma-separated ranges, versions and words."""
+"""Read a selection of releases, in `--releases` or `matrix.yaml`: comma-separated ranges, versions and words."""
 
 from collections.abc import Sequence
 
@@ -29,13 +29,13 @@ def selection(text: str) -> str:
 
 
 def named(terms: str, reported: str | None) -> list[str]:
-    """The releases that a selection names one by one."""
+    """Return the releases that a selection names one by one."""
     listed = [term for term in terms.split(",") if term[:1].isdigit()]
     return [*listed, reported] if reported and "reported" in terms.split(",") else listed
 
 
 def select(terms: str, available: Sequence[str], within: str, reported: str | None) -> list[str]:
-    """The releases that a selection describes rather than names. `available` is in PEP 440 order.
+    """Return the releases that a selection describes rather than names. `available` is in PEP 440 order.
 
     Its own ranges replace `within`, the range that the repro thinks worth running.
     """

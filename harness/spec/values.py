@@ -29,7 +29,7 @@ def version(text: str) -> str:
 
 
 def version_range(text: str) -> str:
-    """A PEP 440 range. A bare version stands for itself."""
+    """Return the text as a PEP 440 range. A bare version stands for itself."""
     text = text.strip()
     try:
         if re.match(r"[vV]?\d", text):
@@ -57,7 +57,7 @@ def requirement(text: str) -> str:
 
 
 def is_path(text: str) -> bool:
-    """Whether a requirement names a local project or wheel rather than a package on an index."""
+    """Return whether a requirement names a local project or wheel rather than a package on an index."""
     return bool(re.match(r"\.|/|[A-Za-z]:[\\/]", text))
 
 
@@ -97,7 +97,7 @@ def pattern(text: str) -> str:
 
 
 def cleaned(by: Callable[[str], Any]) -> Meta:
-    """Marks a field whose text `spec.reading` passes through this function."""
+    """Return the mark of a field whose text `spec.reading` passes through this function."""
     return Meta(extra={"clean": by})
 
 
