@@ -1,1 +1,1 @@
-"""Cells run on a Dask cluster whose machines share no disk."""
+"""Run cells on a Dask cluster whose machines share no disk."""

@@ -118,7 +118,7 @@ class _Sweep:
             with suppress(Exception):  # a worker also tidies up when the next sweep starts
                 self._client.run(self._end, self._id, on_error="ignore", callback_timeout=5)
         for ticket in dispatch.waiting:
-            failed, why = dispatch.verdict(ticket)
+            failed, why = dispatch.why_given_up(ticket)
             error = HarnessError(why) if failed or self._driver.options.require_platform else Unavailable(why)
             self._conclude(
                 Answer(ticket.planned.repro, record_failure(ticket.planned.repro, ticket.planned.cell, error, {}))
@@ -128,7 +128,7 @@ class _Sweep:
     def _run_what_can_be(self) -> None:
         dispatch, active = self._dispatch, time.monotonic()
         while dispatch.waiting or dispatch.running:
-            for ticket in dispatch.meet(self._workers()):
+            for ticket in dispatch.set_workers(self._workers()):
                 log.warning("a worker was lost while it ran %s; that goes to another", _label(ticket))
                 self._futures.pop(ticket).cancel()
             for ticket in dispatch.assign():

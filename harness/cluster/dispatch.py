@@ -1,4 +1,4 @@
-"""Which cell goes to which worker next, and when to give one up. It knows nothing of Dask.
+"""Decide which cell goes to which worker next, and when to give one up. It knows nothing of Dask.
 
 Dask's scheduler would hold a task for ever that no worker can take, cannot learn that a worker lacks a Python, and
 does not know whose cache has a cell's wheels. So it is given each cell only when the worker for it is free.
@@ -25,6 +25,8 @@ class Worker(msgspec.Struct, frozen=True):
 
 
 class Ticket(msgspec.Struct, eq=False):
+    """A planned cell, and what has become of it so far."""
+
     planned: Planned
     worker: Worker | None = None  # the one that has it now
     tried: set[str] = set()  # the workers that failed at it or declined it
@@ -41,6 +43,8 @@ class Ticket(msgspec.Struct, eq=False):
 
 
 class Dispatch:
+    """The waiting and running cells of one sweep, and the workers that there are."""
+
     def __init__(self, planned: Sequence[Planned], matrix: Matrix, limit: int | None = None) -> None:
         """`limit` is the most cells at once on the whole cluster."""
         self.waiting = [Ticket(each) for each in planned]
@@ -49,10 +53,10 @@ class Dispatch:
         self._matrix, self._limit = matrix, limit or len(planned)
         self._lost: list[Worker] = []
         self._unable: dict[tuple[str, tuple[str, str]], str] = {}  # why a worker takes no cell of a kind
-        self._homes: dict[tuple[str, str, str], set[str]] = {}
+        self._has_wheels: dict[tuple[str, str, str], set[str]] = {}
 
-    def meet(self, workers: Sequence[Worker]) -> list[Ticket]:
-        """Take these for the whole cluster. Returns the jobs of those that have gone, which are waiting again."""
+    def set_workers(self, workers: Sequence[Worker]) -> list[Ticket]:
+        """Note which workers there are now, and return the tickets of those that have gone, which wait again."""
         present = {worker.address: worker for worker in workers}
         self._lost += [worker for address, worker in self.workers.items() if address not in present]
         self.workers = present
@@ -62,19 +66,19 @@ class Dispatch:
         return orphans
 
     def assign(self) -> Iterator[Ticket]:
-        """A ticket for each free worker in turn, until none has room."""
+        """Yield a ticket for each free worker in turn, until none has room."""
         free = list(self.workers.values())
         while free and len(self.running) < self._limit:
             worker = free.pop(0)
             if ticket := self._next(worker):
                 self.waiting.remove(ticket)
                 ticket.worker, self.running[ticket.planned.cell] = worker, ticket
-                self._homes.setdefault(ticket.wheels, set()).add(worker.address)
+                self._has_wheels.setdefault(ticket.wheels, set()).add(worker.address)
                 free.append(worker)
                 yield ticket
 
     def resources(self, ticket: Ticket, worker: Worker) -> dict[str, float]:
-        """What the ticket takes of those that the worker declares."""
+        """Return what the ticket takes of the resources that the worker declares."""
         platform = ticket.planned.cell.series.platform
         gpus = ticket.planned.repro.header.gpus if self._matrix.platforms[platform].accelerator else 0
         return {name: n for name, n in ((platform, 1), ("GPU", gpus)) if n and name in worker.resources}
@@ -84,21 +88,21 @@ class Dispatch:
 
     def failed(self, ticket: Ticket, why: str) -> None:
         ticket.failures.append(why)
-        self._again(ticket)
+        self._requeue(ticket)
 
     def declined(self, ticket: Ticket, why: str, *, all_alike: bool) -> None:
         assert ticket.worker
         if all_alike:
             self._unable[ticket.worker.address, ticket.kind] = why
         ticket.declined = why
-        self._again(ticket)
+        self._requeue(ticket)
 
     def may_recover(self) -> bool:
-        """Whether a waiting ticket could have run on a worker that was lost, so that its replacement would do."""
+        """Return whether a waiting ticket could have run on a lost worker, so that its replacement would do."""
         return any(self._was_stranded(ticket) for ticket in self.waiting if len(ticket.failures) < ATTEMPTS)
 
-    def verdict(self, ticket: Ticket) -> tuple[bool, str]:
-        """Of a ticket that is given up: whether something failed (else it is merely skipped), and what."""
+    def why_given_up(self, ticket: Ticket) -> tuple[bool, str]:
+        """Return whether a ticket that never finished is an error and not only skipped, and the reason."""
         if ticket.failures:
             return True, ticket.failures[-1] + (f" ({len(ticket.failures)} attempts)" if ticket.failures[1:] else "")
         if self._was_stranded(ticket):
@@ -107,7 +111,7 @@ class Dispatch:
         advice = f'start one with --resources "{ticket.planned.cell.series.platform}=1"'
         return False, f"no worker can take it: {why or advice}"
 
-    def _again(self, ticket: Ticket) -> None:
+    def _requeue(self, ticket: Ticket) -> None:
         assert ticket.worker
         ticket.tried.add(ticket.worker.address)
         ticket.worker = None
@@ -119,7 +123,7 @@ class Dispatch:
         return lost_with_it or any(self._suits(ticket, worker) for worker in self._lost)
 
     def _suits(self, ticket: Ticket, worker: Worker) -> bool:
-        """A worker that names platforms among its resources takes only those. Any other is asked."""
+        """Return whether a worker may be given a ticket. One that names platforms as resources takes only those."""
         named = worker.resources.keys() & self._matrix.platforms.keys()
         return (
             (not named or ticket.planned.cell.series.platform in named)
@@ -145,8 +149,8 @@ class Dispatch:
             )
 
         def distance(ticket: Ticket) -> int:
-            homes = self._homes.get(ticket.wheels)
-            return 0 if ticket.tried or worker.address in (homes or ()) else 2 if homes else 1
+            holders = self._has_wheels.get(ticket.wheels)
+            return 0 if ticket.tried or worker.address in (holders or ()) else 2 if holders else 1
 
         possible = (ticket for ticket in self.waiting if self._suits(ticket, worker) and fits(ticket))
         return min(islice(possible, _LOOK_AHEAD), key=distance, default=None) if idle > 0 else None

@@ -17,7 +17,7 @@ def cells(count, platform="linux", id="bug", header=""):
 
 def start(planned, *workers, limit=None):
     dispatch = Dispatch(planned, MATRIX, limit)
-    dispatch.meet(workers)
+    dispatch.set_workers(workers)
     return dispatch, list(dispatch.assign())
 
 
@@ -58,10 +58,10 @@ def test_a_cell_that_one_worker_declines_goes_to_another():
 
 def test_losing_the_only_worker_is_an_error_unless_another_comes():
     dispatch, (job,) = start(cells(2), Worker("a", 1))
-    assert dispatch.meet([]) == [job]
+    assert dispatch.set_workers([]) == [job]
     assert dispatch.may_recover()
-    assert [dispatch.verdict(each)[0] for each in dispatch.waiting] == [True, True]
-    dispatch.meet([Worker("b", 1)])
+    assert [dispatch.why_given_up(each)[0] for each in dispatch.waiting] == [True, True]
+    dispatch.set_workers([Worker("b", 1)])
     assert list(dispatch.assign()) == [job]
 
 
@@ -69,7 +69,7 @@ def test_a_cell_that_kills_its_workers_is_given_up():
     dispatch = Dispatch(cells(1), MATRIX)
     attempts = 0
     for number in range(10):
-        dispatch.meet([Worker(str(number), 1)])
+        dispatch.set_workers([Worker(str(number), 1)])
         attempts += len(list(dispatch.assign()))
     assert attempts == ATTEMPTS and not dispatch.may_recover()
-    assert dispatch.verdict(dispatch.waiting[0]) == (True, "its worker was lost (3 attempts)")
+    assert dispatch.why_given_up(dispatch.waiting[0]) == (True, "its worker was lost (3 attempts)")
