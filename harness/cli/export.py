@@ -37,7 +37,7 @@ def command(
     with session(results) as driver:
         repro = driver.project.repro(name)
         series = single.series_for(driver.project.matrix, repro, python, platform, with_, as_of)
-        cell = series.at(single.release_for(driver.resources, repro, release))
+        cell = single.cell_for(driver.resources, repro, series, release)
         folder = output or Path(f"{repro.id}-{cell.release}")
         result = export(driver, repro, cell, folder)
     where = f"{repro.subject} {cell.release}, Python {result.python}"

@@ -59,6 +59,6 @@ def adopt_tests(
             except from_test.NoFailure as error:
                 log.warning("%s", error)
         words = [name, "--subject", subject, *(("--reported", draft.reported) if draft.reported else ())]
-        if first or only:  # the release that was learnt from is no expectation, nor the one to run
+        if first or only or len(series) > 1:  # the release that was learnt from holds only for its own series
             draft = msgspec.structs.replace(draft, reported=first[0] if first else None)
         driver.project.adopt(name, draft.repro(), shlex.join(words))

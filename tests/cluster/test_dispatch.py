@@ -47,7 +47,7 @@ def test_what_nobody_can_take_is_skipped_at_once_with_the_reason():
     dispatch, (job,) = start(cells(5, "macos"), Worker("any", 1), Worker("pc", 1, {"windows": 1}))
     dispatch.declined(job, "it takes a Mac", all_alike=True)
     assert not list(dispatch.assign()) and not dispatch.may_recover()
-    assert set(map(dispatch.verdict, dispatch.waiting)) == {(False, "no worker can take it: it takes a Mac")}
+    assert set(map(dispatch.why_given_up, dispatch.waiting)) == {(False, "no worker can take it: it takes a Mac")}
 
 
 def test_a_cell_that_one_worker_declines_goes_to_another():
