@@ -22,6 +22,7 @@ COMMANDS = {
     "report": "Write up the stored results.",
     "list": "List the repros.",
     "new": "Draft a repro from a bug report or a script.",
+    "mine": "Turn the regression tests in a repository's history into repros.",
     "export": "Write a folder that replays a stored cell without the harness.",
     "init": "Set up repros in this project.",
     "nightly": "Plan, run and wrap up a night of CI.",
