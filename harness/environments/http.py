@@ -1,7 +1,6 @@
 """Makes all requests to indexes. Credentials stay in here, and every failure leaves as a HarnessError."""
 
 import io
-import os
 import re
 import shutil
 from collections.abc import Callable
@@ -133,7 +132,7 @@ class Http:
             proxies = {"no_proxy": parts.hostname or ""}
 
         def send(login: tuple[str, str] | None) -> "requests.Response":
-            return (self._unverified_session if insecure else self._session).get(
+            return self._session.get(
                 url,
                 headers=headers,
                 auth=login and HTTPBasicAuth(*(part.encode() for part in login)),
@@ -161,14 +160,7 @@ class Http:
     def _session(self) -> "requests.Session":
         from harness.environments.tls import new_session
 
-        named = self.settings.certificates or os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
-        return new_session(system_certificates=not named)
-
-    @cached_property
-    def _unverified_session(self) -> "requests.Session":
-        from harness.environments.tls import new_session
-
-        return new_session(system_certificates=False)
+        return new_session()
 
 
 class NoRanges(Exception):

@@ -101,10 +101,10 @@ def exact_release(releases: Sequence[Release], version: str) -> Release | None:
 
 def best_file(release: Release, python: Interpreter) -> Distribution | None:
     """Return the wheel that fits best, whenever it was uploaded; else the sdist."""
-    ranks = tag_ranks(python.minor, python.target)
+    ranks = tag_ranks(minor := python.minor, python.target)
     best, best_rank = None, (True, len(ranks) + 1)
     for file in reversed(release.files):  # a later build of the same wheel replaces an earlier one
-        rank = _rank(file.filename, ranks) if file.is_wheel else len(ranks)
+        rank = _rank(tuple(file.filename[:-4].split("-")[-3:]), minor, python.target) if file.is_wheel else len(ranks)
         if rank is not None and (file.yanked, rank) < best_rank and supports(file.requires_python, python.version):
             best, best_rank = file, (file.yanked, rank)
     return best
@@ -115,8 +115,11 @@ def supports(requires_python: str, python: str) -> bool:
     return lenient_range(requires_python).contains(python, prereleases=True)
 
 
-def _rank(filename: str, ranks: dict[str, int]) -> int | None:
-    interpreters, abis, platforms = (part.split(".") for part in filename[:-4].split("-")[-3:])
+@lru_cache(maxsize=4096)
+def _rank(wheel_tags: tuple[str, ...], minor: str, target: Target) -> int | None:
+    """Return the rank of the best tag that the last three parts of a wheel's name stand for; None if none fits."""
+    ranks = tag_ranks(minor, target)
+    interpreters, abis, platforms = (part.split(".") for part in wheel_tags)
     tags = (f"{interpreter}-{abi}-{platform}" for interpreter in interpreters for abi in abis for platform in platforms)
     return min((ranks[tag] for tag in tags if tag in ranks), default=None)
 
