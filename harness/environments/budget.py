@@ -56,6 +56,7 @@ class Budget:
     def __init__(self, cache: Cache) -> None:
         self._cache, self._guard = cache, threading.Lock()
         self._reserved = 0
+        self._private = 0  # bytes of this process's copies, which are in no entry
         self._look_at = 0  # the growth and reservations of this process at which the cache is next surveyed
         self._warned = False
 
@@ -88,15 +89,20 @@ class Budget:
             with self._guard:
                 self._reserved -= size
 
+    def count_private(self, size: int) -> None:
+        """Note bytes that this process has added to its own folder, or with a negative size, removed from it."""
+        with self._guard:
+            self._private += size
+
     def keep(self) -> None:
         """Evict if the cache has outgrown the budget or the disk. It is quick unless that may be so."""
         cache = self._cache
         with self._guard:  # held while deleting, so that no other thread counts on space that is not yet free
-            grown = cache.grown
+            grown = cache.grown + self._private
             if grown + self._reserved <= self._look_at:
                 return
             with self._evicting() as (entries, evicted):
-                total = sum(entry.size for entry in entries) + self._kept_lately()
+                total = sum(entry.size for entry in entries) + self._kept_lately() + self._private
                 limit = min(cache.budget, total + shutil.disk_usage(cache.root).free - _SPARE_DISK)
                 evicted += choose(entries, total + self._reserved - limit, cache.leased())
             total -= sum(entry.size for entry in evicted)

@@ -168,9 +168,10 @@ class Cache:
         except OSError:
             return None
         recent = known and known.identity == identity and time.monotonic() - known.when < _FULL_CHECK_SECONDS
-        if known and recent and name.startswith(("wheels/", "tools/")) and known.folders.are_unchanged(path):
+        is_software = name.startswith(("wheels/", "tools/"))
+        if known and recent and is_software and known.folders.are_unchanged(path):
             return known
-        folders = manifest.verify(path)
+        folders = manifest.verify(path, bytecode_is_data=not is_software)
         return None if folders is None else self._note_checked(name, identity, folders)
 
     def count(self, entry: Path, size: int) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from harness.environments.budget import Budget
-from harness.environments.cache import Cache, Checked, entry_size
-from harness.environments.copies import Copies, Copy
+from harness.environments.cache import Cache, Checked
+from harness.environments.copies import Copies
 from harness.environments.index import Index
 from harness.environments.lock import Lock, Pin
 from harness.environments.resolver import Resolver
@@ -46,7 +46,7 @@ class Environments:
         self.store = Store(cache, self.budget, self.index.http, build)
         self.resolver = Resolver(cache, self.index, self.store, packages)
         self.resolve, self.pinned = self.resolver.resolve, self.resolver.pinned
-        self._copies = Copies(cache)
+        self._copies = Copies(cache, self.budget)
 
     @contextmanager
     def build(self, lock: Lock, python: Interpreter, platform: VenvMaker, subject: str = "") -> Iterator[Environment]:
@@ -66,11 +66,10 @@ class Environments:
                 yield Environment(root, python, wheels, mounts=mounts)
                 self._confirm_whole(root, names, checked)
             else:
-                with self.budget.room(sum(map(entry_size, wheels))):
-                    copies = self._install_private(root, python, wheels)
+                with self._copies.lending(bytecode_tag(python)) as place:
+                    install(root, python, wheels, place, copy=True)
                     yield Environment(root, python, wheels)
                     self._confirm_whole(root, names, checked)
-                    self._copies.take_back(copies)
         with suppress(OSError):  # a result is worth more than a tidy cache
             self.budget.keep()
 
@@ -91,6 +90,7 @@ class Environments:
         return checked
 
     def _confirm_whole(self, root: Path, names: Sequence[str], before: Sequence[Checked]) -> None:
+        """Raise HarnessError unless the wheels are still the whole ones that the environment was made from."""
         remade = any(self._whole(name).identity != each.identity for name, each in zip(names, before, strict=True))
         if remade or not root.is_dir():
             raise _damaged_meanwhile(self.cache)
@@ -108,17 +108,6 @@ class Environments:
         name = f"environments/empty-{digest(python)}"
         with self.cache.using([name]):
             shutil.copytree(self.cache.entry(name, make) / "venv", root, dirs_exist_ok=True)
-
-    def _install_private(self, root: Path, python: Interpreter, wheels: Sequence[Path]) -> list[Copy]:
-        """Install copies of the wheels, and return those that can be lent again."""
-        copies = []
-
-        def place(source: Path, target: Path) -> bool:
-            copies.append(self._copies.lend(source, bytecode_tag(python), target))
-            return True
-
-        install(root, python, wheels, place, copy=True)
-        return copies
 
 
 def _install_shared(

@@ -110,11 +110,13 @@ def write(entry: Path) -> tuple[Folders, int]:
     return folders, BLOCK * (sum(blocks) + 2)
 
 
-def verify(entry: Path) -> Folders | None:
+def verify(entry: Path, *, bytecode_is_data: bool) -> Folders | None:
     """Return the entry's folders if it holds what its manifest lists, else None. It removes unknown bytecode."""
     try:
         listed = json.loads((entry / MANIFEST).read_bytes())  # msgspec refuses names that are not UTF-8
-        return compare(entry, Listing(*msgspec.convert(listed, tuple[dict[str, Stamp], dict[str, Stamp]])))
+        expected = Listing(*msgspec.convert(listed, tuple[dict[str, Stamp], dict[str, Stamp]]))
+        folders = compare(entry, expected)
+        return None if bytecode_is_data and not all((entry / path).exists() for path in expected.bytecode) else folders
     except (OSError, ValueError):
         return None
 

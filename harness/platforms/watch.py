@@ -17,7 +17,7 @@ from harness.platforms.base import Limit
 from harness.platforms.clock import Clock
 from harness.platforms.disk import DiskWatch
 from harness.platforms.processes import NewProcesses
-from harness.platforms.stage import Stage, Watched
+from harness.platforms.stage import Stage, Watched, read_untrusted
 
 T = TypeVar("T")
 KEPT_OUTPUT = 8 * 2**20  # bytes from the start, and as many from the end
@@ -98,6 +98,7 @@ def watch(
 ) -> Watched:
     """Run a command to its end or to a limit. `strays` finds those of its processes that have left its tree."""
     captured, watcher, new = not stage.trial.interactive, Watcher(stage), NewProcesses()
+    memory_kills = _memory_kills()
     process = subprocess.Popen(
         command,
         cwd=stage.work,
@@ -141,6 +142,8 @@ def watch(
     stage.trial.cancel.check()
     if captured:
         watcher.disk.finish(bytes(output))
+    if not stopped and _memory_kills() > memory_kills and read_untrusted(stage.report / "ended").startswith(b"(-9,"):
+        raise HarnessError("the machine ran out of memory, and ended the trial before it reached its own limit")
     return Watched(
         process.returncode,
         bytes(output),
@@ -150,6 +153,13 @@ def watch(
         stopped,
         watcher.clock.knows_load,
     )
+
+
+def _memory_kills() -> int:
+    """Return how many processes Linux has killed for lack of memory since it started."""
+    with suppress(OSError, IndexError), open("/proc/vmstat", "rb") as file:
+        return int(file.read().split(b"\noom_kill ")[1].split()[0])
+    return 0
 
 
 def _signal(processes: Sequence[psutil.Process], send: Callable[[psutil.Process], None]) -> int:

@@ -59,6 +59,22 @@ def test_damage_during_a_cell_is_an_error_even_if_another_mends_it(wheels, mende
             wheels.entry(pin)
 
 
+def test_a_file_lost_from_an_idle_copy_is_mended(wheels):
+    pin = wheels.pin("tiny", files=modules("tiny"))
+    assert wheels.output([pin], PROBE, on="native") == "1 20"
+    next(wheels.cache.own_folder().glob("*/m2.py")).unlink()
+    assert wheels.output([pin], PROBE, on="native") == "1 20"
+
+
+def test_bytecode_that_a_preparation_made_is_part_of_its_entry(wheels):
+    def make(folder):
+        (folder / "__pycache__").mkdir()
+        (folder / "__pycache__/stale.pyc").write_text("old")
+
+    (wheels.cache.entry("prepared/a", make) / "__pycache__/stale.pyc").write_text("")
+    assert (wheels.cache.entry("prepared/a", make) / "__pycache__/stale.pyc").read_text() == "old"
+
+
 def test_damage_does_not_spread_to_a_release_that_shares_the_file(wheels):
     old, new = (wheels.pin("tiny", version, files=modules("tiny")) for version in ("1.0", "1.1"))
     (wheels.entry(old) / "site/tiny/m1.py").write_text("N = 7\n")

@@ -12,7 +12,7 @@ import pytest
 from harness.environments.cache import Cache
 from harness.environments.tools import library_variables
 from harness.errors import HarnessError
-from harness.platforms import clock, disk
+from harness.platforms import clock, disk, watch
 from tests.support.local_wheels import LocalWheels
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc and /dev/full")
@@ -61,6 +61,15 @@ def test_the_clock_counts_only_what_an_idle_machine_would_have_taken(monkeypatch
         timer.look(runnable, reading_disk=False)
         timer.sample([], cpu * second)
     assert timer.fair == pytest.approx(10 * fair)
+
+
+def test_a_kill_for_the_machines_lack_of_memory_is_not_judged(wheels, monkeypatch):
+    source = "import os; os.kill(os.getpid(), 9)"
+    monkeypatch.setattr(watch, "_memory_kills", lambda: 0)
+    assert wheels.output([], source) == ""
+    monkeypatch.setattr(watch, "_memory_kills", iter(range(9)).__next__)
+    with pytest.raises(HarnessError, match="ran out of memory"):
+        wheels.output([], source)
 
 
 def test_without_a_sandbox_a_socket_fits_deep_in_the_temporary_folder(wheels):
