@@ -61,6 +61,7 @@ class Sweep:
         empty = [min(each) for each in zip(*first, strict=True)]
         later = [(self.harness(), self._with_tox(), self._alone()) for _ in range(rounds)]
         harness, tox, alone = map(min, zip(*later, strict=True))
+        _delete(self._tox / ".tox", self._tox / "uv")
         name = f"`{self.script.stem}`, {len(self.cells)} releases"
         return [
             (name, "empty", *empty, "", _ratio(*empty[::-1]), ""),
