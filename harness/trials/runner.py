@@ -3,13 +3,12 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from harness.environments.cache import Cache
 from harness.platforms.base import Observation, Platform, Trial
-from harness.trials.bytecode import compile_ahead, note_imports, share_bytecode
+from harness.trials.bytecode import SharedBytecode
 from harness.trials.slots import Slots
 
 
@@ -19,7 +18,7 @@ class Runner:
     def __init__(self, cache: Cache, jobs: int) -> None:
         self._cache, self._jobs = cache, jobs
         self._guard = threading.Lock()
-        self._compiled: set[tuple[Path, str]] = set()
+        self._bytecode = SharedBytecode(cache)
 
     def run(
         self,
@@ -39,16 +38,13 @@ class Runner:
         """
         trial, environment = replace(trial, cancel=self._cache.cancel), trial.environment
         with self._slots().taken(trial.limits.cpus, memory, alone=alone):
-            if kind and environment.wheels and (environment.root, kind) not in self._compiled:
-                self._compiled.add((environment.root, kind))
-                compile_ahead(kind, environment, platform, self._cache)
+            self._bytecode.provide(kind, environment, platform)
             seen = platform.run(trial)
-            if kind and seen.compiled and environment.wheels:
-                note_imports(kind, seen.compiled, self._cache)
-                share_bytecode(seen.compiled, environment, platform, self._cache)
+            self._bytecode.note(kind, environment, seen.compiled)
         if seen.stopped == "timeout" and (confirm_hang or not seen.load_known):
             before_second_run()
             with self._slots().taken(trial.limits.cpus, memory, alone=alone or not seen.load_known):
+                self._bytecode.provide(kind, environment, platform)
                 seen = platform.run(trial)
         return seen
 
