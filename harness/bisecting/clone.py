@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from harness.errors import InputError, nearest
-from harness.git import GitFailed, check_out_submodules, commit_of, git, variables
+from harness.git import GitFailed, check_out, commit_of, git, variables
 from harness.lockfiles.project import project_name
 
 # What `git bisect run` runs: it hands each step to this process, which has the caches and the tallies.
@@ -106,9 +106,7 @@ class Clone:
         return Commit(*self._git("log", "-1", "--format=%H%n%cs%n%s.", revision, "--")[:-1].split("\n", 2))
 
     def check_out(self, commit: str) -> None:
-        self._git("checkout", "--quiet", "--force", "--detach", commit)
-        self._git("clean", "--quiet", "-dffx")
-        check_out_submodules(self.folder, self.repository)
+        check_out(self.folder, commit, self.repository)
 
     def project_folder(self, package: str) -> Path:
         """Return the checked-out folder of a package, since a repository of several has each in its own."""

@@ -10,8 +10,8 @@ from harness.cli.session import conclude, expect_option, installed_option, sessi
 from harness.errors import HarnessError
 from harness.ledger.result import Outcome
 from harness.planning.plan import Planned
-from harness.reports.bisect import today_fields, today_lines
 from harness.reports.terminal import plain
+from harness.reports.today import today_fields, today_lines
 from harness.runs import single
 from harness.runs.gate import with_expectations
 from harness.runs.summary import summarise

@@ -1,6 +1,5 @@
 """Puts a bisection into words and JSON. Only what was run is shown as run."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,11 +8,11 @@ import msgspec
 
 from harness.bisecting.bisect import Bisection, Explained
 from harness.bisecting.commits import Trace
-from harness.ledger.result import Outcome, Result, tally
+from harness.ledger.result import Result, tally
 from harness.reports import json
 from harness.reports.sentence import change_words, listed, minor
 from harness.reports.terminal import coloured, plain
-from harness.runs.today import Today
+from harness.reports.today import today_fields, today_lines
 from harness.search.culprits import Culprit
 
 _COMMITS_SHOWN = 10
@@ -200,25 +199,3 @@ def _change_fields(found: Bisection, each: Explained) -> dict[str, object]:
         "release_commits": trace and msgspec.to_builtins(trace.releases),
         "commits_problem": (trace and trace.problem) or None,
     }
-
-
-def today_fields(today: Today | None) -> dict[str, object] | None:
-    return json.cell_fields(today.answer) if today else None
-
-
-def today_lines(today: Today | None, name: str) -> Iterator[str]:
-    """`name` is what the user types for the repro."""
-    if not today:
-        return
-    dated, result = today.dated.result, today.answer.result
-    subject = f"{today.answer.repro.subject} {result.cell.release}"
-    if result.outcome is Outcome.CLEAN:
-        yield f"With today's dependencies, {subject} is clean too"
-        return
-    yield f"With today's dependencies, {subject} is {result.outcome}: {result.detail}"
-    if result.outcome is Outcome.REPRODUCED:
-        moved = [f"{each} {now}" for each, now in result.versions.items() if dated.versions.get(each) != now]
-        moved += [f"Python {result.python}"] if result.python != dated.python else []
-        yield f"  newer there:  {listed(moved)}"
-        yield f"  rerun:        {result.cell.command(name)}"
-        yield f"  find the day: {shlex.join(['repro', 'bisect', name, '--vary', 'date'])}"

@@ -25,7 +25,7 @@ from harness.environments.lock import Distribution, Pin
 from harness.environments.metadata import parse_metadata, read_wheel
 from harness.environments.target import Interpreter
 from harness.errors import HarnessError, InputError
-from harness.git import GitFailed, check_out_submodules, commit_of, git
+from harness.git import GitFailed, check_out, commit_of, git
 from harness.ledger.timeline import TREE, is_tree
 from harness.spec.selection import selection
 from harness.trials.source_tree import SourceTree
@@ -159,7 +159,7 @@ class Unpublished:
             raise InputError(f'"{text}" is not git+REPOSITORY@REF')
         with self._cache.scratch() as scratch:
             clone = scratch / "clone"
-            commit = _check_out(parts[1], parts[2], clone)
+            commit = _clone_at(parts[1], parts[2], clone)
             if inner := parse_qs(fragment).get("subdirectory"):
                 folder = (clone / inner[0]).resolve()
                 if not (folder.is_relative_to(clone.resolve()) and _is_project(folder)):
@@ -206,7 +206,7 @@ class Unpublished:
         return self.pin(content)
 
 
-def _check_out(repository: str, ref: str | None, clone: Path) -> str:
+def _clone_at(repository: str, ref: str | None, clone: Path) -> str:
     """Clone a ref with its history and submodules, but none of their addresses, and return its commit."""
     try:
         git(Path(), "clone", "--quiet", "--no-checkout", "--", repository, str(clone))
@@ -220,8 +220,7 @@ def _check_out(repository: str, ref: str | None, clone: Path) -> str:
         commit = commit_of(revision, clone)
     except GitFailed:
         raise InputError(f'{repository} has no branch, tag or commit "{ref}"') from None
-    git(clone, "checkout", "--quiet", commit)
-    check_out_submodules(clone, repository)
+    check_out(clone, commit, repository)
     # Builds read their version from the history, but must not find the credentials in its addresses.
     for link in [path for path in clone.rglob(".git") if path.is_file()]:
         link.unlink()

@@ -119,7 +119,9 @@ def test_an_index_that_fails_is_no_answer(project, index):
     index.files.clear()
     project.empty_cache()
     project.add()
-    assert "fixed" not in project.repro("bisect", "bug", status=3).out
+    found = project.repro("bisect", "bug", "--json", status=3).json
+    assert found["changes"] == [] and project.ledger() == []
+    assert {(cell["outcome"], "404" in cell["detail"]) for cell in found["cells"]} == {("error", True)}
 
 
 def test_a_window_says_what_inside_it_was_not_tested(project, index):
