@@ -19,6 +19,7 @@ from harness.checking.evidence import BugEvidence, constraint_words, violates
 from harness.checking.installation import Installation
 from harness.checking.measurements import SYSTEMS
 from harness.ledger.timeline import release_order
+from harness.spec.header import Affected
 
 MAX_ANSWERS = 50_000  # of one bug
 _ABSENT, _UNPUBLISHED = "absent", ""
@@ -54,72 +55,78 @@ class AnswerTable(Struct, frozen=True):
     platforms: list[int]
     companions: list[Axis]
     constraints: list[Constraint]
+    answers: list[Answer]
     # A row for each combination of classes, in the order above, with an entry for each stretch of the subject and a
     # last one for an unpublished build. There are none if they would be too many.
     rows: list[list[Entry]]
 
 
-def answer_table(
-    bug: BugEvidence,
-    pythons: Sequence[Installation],
-    platforms: Sequence[Installation],
-    number: Callable[[Answer], int],
-) -> AnswerTable:
-    """Return the table for the Pythons of some installations and the platforms of others. `number` names an answer."""
-    header, measurements = bug.repro.header, bug.measurements
+def answer_table(bug: BugEvidence, pythons: Sequence[Installation], platforms: Sequence[Installation]) -> AnswerTable:
+    """Return a bug's table for the Pythons of some installations and the platforms of others."""
+    header, companions = bug.repro.header, bug.measurements.companions
     entries = (*(header.affected or ()), *header.unknown)
-    measured = [release for by_release in measurements.by_setting.values() for release in by_release]
+    measured = [release for by_release in bug.measurements.by_setting.values() for release in by_release]
     cuts = _cuts([*(entry.releases for entry in entries), f"=={header.reported}" if header.reported else ""], measured)
-
-    names_python = any(entry.python for entry in entries)
-    rivals = measurements.rival_pythons()
-    python_classes, some_pythons = _classes(
-        pythons,
-        lambda each: (each.python, each.other_pythons) if names_python else each.python in rivals and each.python,
-    )
-    named = {*header.needs, *(entry.platform for entry in entries if entry.platform)}
-    relevant = named | {label for _, labels, _ in measurements.by_setting for label in labels & SYSTEMS}
-    platform_classes, some_platforms = _classes(
-        platforms, lambda each: (each.labels & relevant, each.platform_is_stated or named <= SYSTEMS)
-    )
-    needed = [Requirement(each) for entry in entries for each in entry.with_]
-    axes = [
-        _axis(bug, at, [each for each in needed if each.name == name])
-        for at, name in enumerate(measurements.companions)
-    ]
-
-    def entry(installation: Installation) -> Entry:
-        release = installation.release_of(bug.repro.subject)
-        results = measurements.closest(installation).get(release, []) if release else []
-        deciding = measurements.deciding_packages(results)
-        if not deciding:
-            return numbered(installation)
-        cases = [{name: result.versions.get(name, "") for name in deciding} for result in results]
-        others = {name: "unlike any" for name in deciding if name not in installation.versions}
-        return [
-            (case, numbered(replace(installation, versions={**(case or others), **installation.versions})))
-            for case in [*cases, {}]
-        ]
-
-    def numbered(installation: Installation) -> int:
-        standing = bug.standing(installation, constrained=False)
-        return number((standing.affected, standing.basis, standing.why))
+    python_classes, some_pythons = _python_classes(bug, entries, pythons)
+    platform_classes, some_platforms = _platform_classes(bug, entries, platforms)
+    axes = [_axis(bug, entries, position) for position in range(len(companions))]
 
     releases = [*_stretches(cuts), _UNPUBLISHED]
-    count = len(releases) * len(some_pythons) * len(some_platforms) * prod(len(versions) for _, versions in axes)
+    combinations = len(some_pythons) * len(some_platforms) * prod(len(versions) for _, versions in axes)
+    answers: dict[Answer, int] = {}
     rows = []
-    for python, platform, *versions in (
-        product(some_pythons, some_platforms, *(each for _, each in axes)) if count <= MAX_ANSWERS else ()
-    ):
-        lock = {name: each for name, each in zip(measurements.companions, versions, strict=True) if each != _ABSENT}
-        setting = python.python, platform.labels, platform.platform_is_stated, python.other_pythons
-        rows.append([entry(Installation(lock | {bug.repro.subject: each}, *setting)) for each in releases])
+    if combinations * len(releases) <= MAX_ANSWERS:
+        for python, platform, versions in product(some_pythons, some_platforms, product(*(each for _, each in axes))):
+            lock = {name: version for name, version in zip(companions, versions, strict=True) if version != _ABSENT}
+            setting = python.python, platform.labels, platform.platform_is_stated, python.other_pythons
+            installations = (Installation(lock | {bug.repro.subject: each}, *setting) for each in releases)
+            rows.append([_entry(bug, each, answers) for each in installations])
     constraints = list(map(_constraint, bug.constraints))
-    return AnswerTable(_texts(cuts), python_classes, platform_classes, [axis for axis, _ in axes], constraints, rows)
+    return AnswerTable(
+        _texts(cuts), python_classes, platform_classes, [axis for axis, _ in axes], constraints, list(answers), rows
+    )
 
 
-def _axis(bug: BugEvidence, position: int, needed: Sequence[Requirement]) -> tuple[Axis, list[str]]:
+def _entry(bug: BugEvidence, installation: Installation, answers: dict[Answer, int]) -> Entry:
+    """Return the entry for an installation, and add the answers that it names to `answers`."""
+
+    def number(others: dict[str, str]) -> int:
+        asked = replace(installation, versions={**others, **installation.versions}) if others else installation
+        standing = bug.standing(asked, constrained=False)
+        return answers.setdefault((standing.affected, standing.basis, standing.why), len(answers))
+
+    release = installation.release_of(bug.repro.subject)
+    results = bug.measurements.closest(installation).get(release, []) if release else []
+    deciding = bug.measurements.deciding_packages(results)
+    if not deciding:
+        return number({})
+    cases = [{name: result.versions.get(name, "") for name in deciding} for result in results]
+    return [*((case, number(case)) for case in cases), ({}, number(dict.fromkeys(deciding, "unlike any")))]
+
+
+def _python_classes(
+    bug: BugEvidence, entries: Sequence[Affected], choices: Sequence[Installation]
+) -> tuple[list[int], list[Installation]]:
+    """Class the choices of Python. One matters where the header names any, or a release was also run on another."""
+    if any(entry.python for entry in entries):
+        return _classes(choices, lambda each: (each.python, each.other_pythons))
+    rivals = bug.measurements.rival_pythons()
+    return _classes(choices, lambda each: each.python in rivals and each.python)
+
+
+def _platform_classes(
+    bug: BugEvidence, entries: Sequence[Affected], choices: Sequence[Installation]
+) -> tuple[list[int], list[Installation]]:
+    """Class the choices of platform by the labels that the header names, and the systems on which it was run."""
+    named = {*bug.repro.header.needs, *(entry.platform for entry in entries if entry.platform)}
+    relevant = named | {label for _, labels, _ in bug.measurements.by_setting for label in labels & SYSTEMS}
+    return _classes(choices, lambda each: (each.labels & relevant, each.platform_is_stated or named <= SYSTEMS))
+
+
+def _axis(bug: BugEvidence, entries: Sequence[Affected], position: int) -> tuple[Axis, list[str]]:
     """Return the axis of the companion at this position, and one version from each of its classes."""
+    name = bug.measurements.companions[position]
+    needed = [each for entry in entries for each in map(Requirement, entry.with_) if each.name == name]
     measured = {versions[position] for _, _, versions in bug.measurements.by_setting} - {""}
     cuts = _cuts([str(each.specifier) for each in needed], measured)
 
@@ -129,7 +136,7 @@ def _axis(bug: BugEvidence, position: int, needed: Sequence[Requirement]) -> tup
         return tuple(each.specifier.contains(version, prereleases=True) for each in needed)
 
     classes, versions = _classes([*_stretches(cuts), _UNPUBLISHED, _ABSENT], likeness)
-    return Axis(bug.measurements.companions[position], _texts(cuts), classes), versions
+    return Axis(name, _texts(cuts), classes), versions
 
 
 def _constraint(requirement: Requirement) -> Constraint:

@@ -9,6 +9,7 @@ from harness.cli import options
 from harness.errors import InputError, printable
 from harness.reports import json, junit, markdown, terminal
 from harness.reports.news import News, Revision, news
+from harness.reports.parallel import for_each_summary
 from harness.runs.summary import Summary, from_ledger
 from harness.spec.project import Project
 
@@ -79,16 +80,19 @@ def command(
         breaks = read_upgrade(upgrade) if upgrade else None
         if known := breaks and {name for each in breaks.breaks for name in each.known} - {each.id for each in repros}:
             repros += [each for each in project.repros(bundled=True) if each.id in known]  # the page links to theirs
-        click.echo(write_site(project, summaries, output or Path("site"), (heading, news_of) if past else None, breaks))
+        click.echo(write_site(project, repros, output or Path("site"), (heading, past) if past else None, breaks))
     elif as_json or format_ == "junit":
         chosen = (news_of(each).summary for each in summaries) if past else summaries
-        _emit([json.render(list(chosen))] if as_json else junit.render(chosen), output)
+        _write([json.render(list(chosen))] if as_json else junit.render(chosen), output)
     elif format_ == "markdown":
-        _emit([markdown.render_news(map(news_of, summaries), heading) if past else markdown.render(summaries)], output)
+        _write([markdown.render_news(map(news_of, summaries), heading) if past else markdown.render(summaries)], output)
     elif past:
-        _emit(_spaced(map(_news_block, map(news_of, summaries)), f"nothing is new since {since}"), output)
+        _write(_spaced(map(_news_block, map(news_of, summaries)), f"nothing is new since {since}"), output)
     else:
-        _emit(_spaced((terminal.render([each]) for each in summaries), "no repros yet; `repro new` drafts one"), output)
+        _write(
+            _spaced(for_each_summary(terminal.render_one, project, repros), "no repros yet; `repro new` drafts one"),
+            output,
+        )
     return 0
 
 
@@ -98,12 +102,13 @@ def _news_block(found: News) -> str:
 
 
 def _spaced(blocks: Iterable[str], otherwise: str) -> Iterator[str]:
+    """Yield the blocks that are not empty with a blank line between them, or `otherwise` if there is none."""
     blocks = filter(None, blocks)
     yield next(blocks, otherwise)
     yield from (f"\n{block}" for block in blocks)
 
 
-def _emit(parts: Iterable[str], output: Path | None) -> None:
+def _write(parts: Iterable[str], output: Path | None) -> None:
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(output or "-", "w", "utf-8") as file:

@@ -41,7 +41,8 @@ def distinct_timelines(timelines: Sequence[Timeline]) -> list[Timeline]:
 
     def rank(pair: tuple[Timeline, set[tuple[str, Outcome]]]) -> tuple[object, ...]:
         timeline, facts = pair
-        return id(timeline) not in unfixed, not timeline.changes, all(each is clean for _, each in facts), -len(facts)
+        is_clean = not timeline.changes and all(each is clean for _, each in facts)
+        return id(timeline) not in unfixed, not timeline.changes, is_clean, -len(facts)
 
     kept: list[tuple[Timeline, set[tuple[str, Outcome]]]] = []
     for timeline, facts in sorted(((each, decided(each)) for each in timelines), key=rank):

@@ -25,7 +25,11 @@ plain = printable
 
 def render(summaries: Sequence[Summary]) -> str:
     """Return the summaries with colour codes, which `click.echo` removes where they are not wanted."""
-    return "\n\n".join("\n".join(_summary(summary)) for summary in summaries)
+    return "\n\n".join(map(render_one, summaries))
+
+
+def render_one(summary: Summary) -> str:
+    return "\n".join(_summary(summary))
 
 
 def coloured(outcome: Outcome, width: int = 0) -> str:

@@ -1,4 +1,5 @@
 from harness.reports.markdown import END, START
+from harness.reports.parallel import LARGE_LEDGER_BYTES
 from tests.support.results import store
 
 
@@ -44,3 +45,28 @@ def test_update_rewrites_only_what_is_between_the_markers(project):
         "| `bug` | [It breaks](https://example.invalid/1%20%28b%29) | Fixed in tiny 1.1 |",
         *("", END, "After", ""),
     ]
+
+
+def test_a_large_ledger_gives_the_same_report_from_several_processes(project):
+    for name, states in (("first", "Bc"), ("second", "cB")):
+        project.add(name)
+        store(project, states, name)
+
+    def written():
+        project.repro("report", "--format", "html")
+        return project.repro("report").out, {path: path.read_bytes() for path in project.root.glob("site/**/*.html")}
+
+    small = written()
+    with (project.root / "results" / "first.jsonl").open("a") as ledger:
+        ledger.write(" " * LARGE_LEDGER_BYTES + "\n")
+    assert written() == small and len(small[1]) == 3
+    with (project.root / "results" / "second.jsonl").open("a") as ledger:
+        ledger.write('{"format": 99}\n')
+    assert "second.jsonl:3: this result has format 99" in project.repro("report", status=2).err
+
+
+def test_a_file_that_is_not_an_upgrades_json_is_refused_before_any_page_is_written(project):
+    project.write("check.json", '{"format": 1, "bugs": []}')
+    run = project.repro("report", "--format", "html", "--upgrade", "check.json", status=2)
+    assert "check.json: this is not what `repro upgrade --json` prints" in run.err
+    assert not (project.root / "site").exists()

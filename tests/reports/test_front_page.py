@@ -8,7 +8,6 @@ import pytest
 from harness.checking import check as checking
 from harness.checking.catalogue import Catalogue
 from harness.reports.html.site import write_site
-from harness.runs.summary import from_ledger
 from harness.spec.project import Project as Opened
 from tests.support.project import Project
 from tests.support.results import store
@@ -48,7 +47,7 @@ def opened(tmp_path_factory):
     store(project, "BcB", "undeclared", series={"python": "3.9"})
     store(project, "B.c", "disputed", series={"as_of": "today"}, lock="helper==3.0 steady==5")
     opened = Opened(project.root)
-    write_site(opened, (from_ledger(opened, each) for each in opened.repros(bundled=True)), opened.root / "site")
+    write_site(opened, opened.repros(bundled=True), opened.root / "site")
     return opened
 
 

@@ -27,7 +27,7 @@ function upgradeWords({ subject, release, to, fixes, brings }, affected) {
 // Returns a line for a bug that this release has only beside a certain other package.
 function conditionalWords({ bug, release }) {
   const at = stretch(bug.table.cuts, release);
-  const isPossible = bug.conditional.length && bug.table.rows.some((row) => data.answers[row[at]]?.[0]);
+  const isPossible = bug.conditional.length && bug.table.rows.some((row) => bug.table.answers[row[at]]?.[0]);
   return isPossible && make("p.more", "It depends on your other packages: ", link(bug.title || bug.id, bug.page), ` (${bug.conditional.join(" or ")}).`);
 }
 

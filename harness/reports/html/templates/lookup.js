@@ -67,7 +67,7 @@ function standings({ table }, { pins, python, platform }) {
   return (release) => {
     if (!row) return unknown("it depends on too many packages for this page; run repro check");
     const entry = row[stretch(table.cuts, release)];
-    const [affected, basis, why] = data.answers[Array.isArray(entry) ? entry.find(fits)[1] : entry];
+    const [affected, basis, why] = table.answers[Array.isArray(entry) ? entry.find(fits)[1] : entry];
     if (affected && unmet.length) return unknown(data.onlyShownWith + unmet.map((each) => each.words).join(", "));
     return { affected, basis, why };
   };
