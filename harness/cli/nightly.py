@@ -15,7 +15,7 @@ from harness.nightly.record import record
 from harness.nightly.shard import run_shard
 from harness.reports import terminal
 from harness.reports.markdown import update_table
-from harness.reports.story import counted
+from harness.reports.sentence import counted
 from harness.runs.summary import from_ledger, summarise
 from harness.spec.project import Project
 from harness.trials.resources import Resources

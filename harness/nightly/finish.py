@@ -15,8 +15,7 @@ from harness.ledger.timeline import current, is_surprise, release_order
 from harness.nightly.night import Job, Night, load_night, shard_path
 from harness.reports import markdown
 from harness.reports.news import News, differs, news
-from harness.reports.sentence import surprise_words
-from harness.reports.story import counted
+from harness.reports.sentence import counted, surprise_words
 from harness.reports.terminal import rerun
 from harness.runs.summary import Summary, from_ledger
 from harness.spec.project import Project

@@ -1,0 +1,115 @@
+"""Edits that remove statements, or take the shell off a compound one."""
+
+import ast
+from collections.abc import Iterator
+
+from harness.shrinking.names import bound_by, imported, is_read, variables
+from harness.shrinking.recording import Recording
+from harness.shrinking.syntax import (
+    Definition,
+    Edit,
+    Function,
+    Import,
+    altered,
+    assign,
+    called_name,
+    is_docstring,
+    mark,
+    parents,
+    statements,
+)
+from harness.shrinking.values import recorded_literals
+
+_OUTPUT = {"print", "pprint", "debug", "info", "warning", "basicConfig", "setLevel"}
+
+
+def unreached(tree: ast.Module, recording: Recording) -> Iterator[Edit]:
+    """Remove what no run reached: statements, and the functions that were never called."""
+    reached = set(recording.reached)
+    for node in statements(tree) if reached else ():
+        own = node.body if isinstance(node, Function) else [node]
+        if not isinstance(node, Import) and not any(mark(each) in reached for each in own):
+            yield _removal(node)
+
+
+def unused(tree: ast.Module, _: Recording) -> Iterator[Edit]:
+    """Remove what is most likely idle: output, docstrings, empty blocks, and names that nothing reads."""
+    above = parents(tree)
+    unread = {
+        node
+        for (scope, _), uses in variables(tree).items()
+        if not isinstance(scope, ast.ClassDef) and all(map(bound_by, uses))
+        for node in uses
+    }
+    attributes = {each.attr for each in ast.walk(tree) if isinstance(each, ast.Attribute) and is_read(each)}
+
+    def is_unread(target: ast.AST) -> bool:
+        if isinstance(target, ast.Tuple | ast.List):
+            return all(map(is_unread, target.elts))
+        return target.attr not in attributes if isinstance(target, ast.Attribute) else target in unread
+
+    for node in statements(tree):
+        if isinstance(node, ast.Assign):
+            same = len(node.targets) == 1 and ast.unparse(node.targets[0]) == ast.unparse(node.value)
+            idle = same or all(map(is_unread, node.targets))
+        elif isinstance(node, ast.AnnAssign | ast.AugAssign):
+            idle = is_unread(node.target)
+        elif isinstance(node, ast.Expr):
+            idle = is_docstring(node) or isinstance(node.value, ast.Name) or called_name(node.value) in _OUTPUT
+        elif isinstance(node, ast.Pass):
+            idle = getattr(above[node], "body", None) != [node] or above[node] is tree
+        else:
+            inner = list(statements(node))
+            empty = bool(inner) and not isinstance(node, Definition) and all(isinstance(n, ast.Pass) for n in inner)
+            idle = empty or node in unread
+        if idle:
+            yield Edit(("unused", mark(node)), {node: []})
+
+
+def removals(tree: ast.Module, _: Recording) -> Iterator[Edit]:
+    """Remove any one statement but an import."""
+    for node in statements(tree):
+        if not isinstance(node, Import | ast.Pass):
+            yield _removal(node)
+
+
+def unused_imports(tree: ast.Module, _: Recording) -> Iterator[Edit]:
+    """Remove an imported name that the script does not read, or a submodule of one that it does."""
+    read = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
+    for node in statements(tree):
+        for alias in node.names if isinstance(node, Import) else ():
+            if bound_by(alias)[0] not in read or ("." in alias.name and not alias.asname):
+                assert isinstance(node, Import)
+                yield Edit(mark(alias), {alias if len(node.names) > 1 else node: []})
+
+
+def unwrappings(tree: ast.Module, recording: Recording) -> Iterator[Edit]:
+    """Put one of a compound statement's blocks in its place, and a loop's last round in place of the loop."""
+    spawns = {"multiprocessing", "concurrent"} & set(imported(tree).values())
+    for node in statements(tree):
+        blocks: list[list[ast.stmt]] = []
+        if isinstance(node, ast.If) and not (spawns and "__name__" in ast.dump(node.test)):
+            blocks = [node.body, node.orelse]
+        elif isinstance(node, ast.For | ast.While):
+            body = [
+                each for each in node.body if not any(isinstance(n, ast.Break | ast.Continue) for n in ast.walk(each))
+            ]
+            blocks = [body]
+            if isinstance(node, ast.For):
+                values = recorded_literals(tree, recording, node.target)
+                values += node.iter.elts[:3] if isinstance(node.iter, ast.List | ast.Tuple) else []
+                blocks += [[assign(node.target, each), *body] for each in values]
+        elif isinstance(node, ast.With):
+            opened = [assign(each.optional_vars, each.context_expr) for each in node.items if each.optional_vars]
+            blocks = [node.body, [*opened, *node.body] if opened else []]
+        elif isinstance(node, ast.Try):
+            blocks = [[*node.body, *node.orelse, *node.finalbody]]
+        elif isinstance(node, Definition) and node.decorator_list:
+            blocks = [[altered(node, decorator_list=[])]]
+        for number, block in enumerate(blocks):
+            if block:
+                yield Edit(("unwrap", mark(node), number), {node: block})
+
+
+def _removal(node: ast.stmt) -> Edit:
+    return Edit(("remove", mark(node)), {node: []})

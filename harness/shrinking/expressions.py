@@ -1,0 +1,67 @@
+"""Edits within a statement: fewer arguments and items, and a part of an expression in place of the whole."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from harness.shrinking.names import imported, is_read
+from harness.shrinking.recording import Recording
+from harness.shrinking.syntax import Edit, altered, is_literal, mark, own_nodes, root_name, statements
+
+
+def fewer_items(tree: ast.Module, _: Recording) -> Iterator[Edit]:
+    """Remove a keyword or last argument, an item of a collection, a line of a long string, or a type annotation."""
+    for node in _nodes(tree):
+        items: Sequence[ast.AST] = ()
+        match node:
+            case ast.Call(args=arguments, keywords=keywords):
+                items = [*reversed(keywords), *([] if keywords else arguments[1:][-1:])]
+            case ast.List(elts) | ast.Set(elts) if is_read(node) and len(elts) > 1:
+                items = elts[::-1]
+            case ast.Dict(keys, values):
+                for at in reversed(range(len(keys))):
+                    rest = altered(node, keys=keys[:at] + keys[at + 1 :], values=values[:at] + values[at + 1 :])
+                    yield Edit(("item", mark(values[at])), {node: rest})
+            case ast.Constant(str(text)) if text.count("\n") > 1:
+                lines = text.splitlines(keepends=True)
+                for at in reversed(range(len(lines))):
+                    shorter = altered(node, value="".join(lines[:at] + lines[at + 1 :]))
+                    yield Edit(("line", mark(node), lines[at], lines[:at].count(lines[at])), {node: shorter})
+            case ast.arg(annotation=ast.expr()):
+                yield Edit(("annotation", mark(node)), {node: altered(node, annotation=None)})
+            case ast.FunctionDef(returns=ast.expr()):
+                yield Edit(("annotation", mark(node)), {node: altered(node, returns=None)})
+        for item in items:
+            yield Edit(("item", mark(item)), {item: []})
+
+
+def simpler_expressions(tree: ast.Module, _: Recording) -> Iterator[Edit]:
+    """Replace a wrapping call by what it wraps, and an operation by an operand."""
+    modules = imported(tree)
+    for_effect = {each.value for each in statements(tree) if isinstance(each, ast.Expr)}
+    for node in _nodes(tree):
+        parts: list[ast.expr] = []
+        match node:
+            case ast.Call(callee, arguments) if node not in for_effect:
+                if isinstance(callee, ast.Attribute) and (root_name(callee) not in modules or _has_call(callee)):
+                    parts = [callee.value]
+                else:
+                    parts = [each for each in arguments[:1] if not is_literal(each)]
+            case ast.BinOp(left, _, right):
+                parts = [left, right]
+            case ast.BoolOp(_, operands):
+                parts = operands
+            case ast.IfExp(_, first, second):
+                parts = [first, second]
+        for part in parts:
+            if not isinstance(part, ast.Starred):
+                yield Edit(("part", mark(node), mark(part)), {node: part})
+
+
+def _nodes(tree: ast.Module) -> Iterator[ast.AST]:
+    for statement in statements(tree):
+        yield statement
+        yield from own_nodes(statement)
+
+
+def _has_call(node: ast.AST) -> bool:
+    return any(isinstance(each, ast.Call) for each in ast.walk(node))

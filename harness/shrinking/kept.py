@@ -1,0 +1,100 @@
+"""What no edit may take from a script: its seeds, and its final assertion with something to assert."""
+
+import ast
+import builtins
+import re
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from harness.shrinking.names import bound_by, imported
+from harness.shrinking.syntax import Definition, Import, called_name, mark, own_nodes, parents, root_name, statements
+
+_SEED = re.compile(r"(?i)seed|random_?state|rng|prngkey|^random$")
+
+
+def is_assertion(node: ast.AST) -> bool:
+    """Say whether a statement is an `assert`, a call such as `assert_equal`, or an `if` that raises or exits."""
+    if isinstance(node, ast.If) and not node.orelse and "__name__" not in ast.dump(node.test):
+        last = node.body[-1]
+        return isinstance(last, ast.Raise) or (isinstance(last, ast.Expr) and called_name(last.value) == "exit")
+    return isinstance(node, ast.Assert) or (isinstance(node, ast.Expr) and called_name(node.value).startswith("assert"))
+
+
+def seeding_statements(tree: ast.Module) -> list[ast.stmt]:
+    """Return the calls such as `random.seed(0)`, which seed a generator that any library may draw from."""
+    modules = imported(tree)
+    return [each for each in statements(tree) if _seeded_name(each) in modules]
+
+
+def _seeded_name(node: ast.AST) -> str:
+    return root_name(node.value) if isinstance(node, ast.Expr) and "seed" in called_name(node.value).lower() else ""
+
+
+class Kept:
+    """Says whether an edited tree still has what the original must not lose."""
+
+    def __init__(
+        self, tree: ast.Module, assertions: Iterable[ast.stmt], seeding: Iterable[ast.stmt], subject: Collection[str]
+    ) -> None:
+        """`subject` are the top-level modules of the package whose releases are compared."""
+        self._subject = subject
+        self._assertions = {mark(each): ast.dump(each) for each in assertions}
+        self.marks = frozenset({*self._assertions, *map(mark, seeding)})
+        self._seeded_calls = _seeded_calls(tree)
+        self._seeded_objects = _seeded_objects(tree)
+        self._connected = _connected(tree, self._assertions, self._subject)
+
+    def holds(self, tree: ast.Module) -> bool:
+        present = {mark(each): each for each in statements(tree)}
+        calls = {mark(each) for each in ast.walk(tree) if isinstance(each, ast.Call)}
+        names = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
+        return (
+            self.marks <= present.keys()
+            and all(ast.dump(present[number]) == dump for number, dump in self._assertions.items())
+            and self._seeded_calls & calls <= _seeded_calls(tree, self._seeded_calls)
+            and all(number in present or name not in names for number, name in self._seeded_objects.items())
+            and self._connected <= _connected(tree, self._assertions, self._subject)
+        )
+
+
+def _seeded_calls(tree: ast.Module, among: Collection[int] | None = None) -> set[int]:
+    """Return the marks of the calls into libraries that are given a seed."""
+    own = {each.name for each in statements(tree) if isinstance(each, Definition)}
+    return {
+        mark(call)
+        for call in ast.walk(tree)
+        if isinstance(call, ast.Call) and (called_name(call) not in own if among is None else mark(call) in among)
+        if (call.args and _SEED.search(called_name(call)))
+        or any(_SEED.search(each.arg or "") for each in call.keywords)
+    }
+
+
+def _seeded_objects(tree: ast.Module) -> dict[int, str]:
+    """Map each statement such as `env.seed(0)` to the name of its object. It may go only with that object."""
+    own = {each.name for each in statements(tree) if isinstance(each, Definition)} | {"self"}
+    return {mark(each): name for each in statements(tree) if (name := _seeded_name(each)) and name not in own}
+
+
+def _connected(tree: ast.Module, assertions: Collection[int], subject: Collection[str]) -> set[int]:
+    """Return the assertions that a chain of shared names links to the subject.
+
+    An assertion that has lost that link, as in `x = 1; assert x`, checks nothing.
+    """
+    modules, above = imported(tree), parents(tree)
+    libraries = {name for name, module in modules.items() if module in subject}
+    neutral = (modules.keys() - libraries) | vars(builtins).keys() | {"_"}
+
+    @cache
+    def names(node: ast.AST) -> set[str]:
+        parts = list(own_nodes(node))
+        own = {each.id for each in parts if isinstance(each, ast.Name)} | set(bound_by(node))
+        loops = [each.target for each in parts if isinstance(each, ast.comprehension)]
+        own -= {name for target in loops for each in ast.walk(target) for name in bound_by(each)}
+        return own - neutral | (names(above[node]) if above[node] is not tree else set())
+
+    groups = {mark(each): names(each) for each in statements(tree) if not isinstance(each, Import)}
+    linked, before = set(libraries), -1
+    while len(linked) != before:
+        before = len(linked)
+        linked.update(*(group for group in groups.values() if group & linked))
+    return {number for number in assertions if groups.get(number, set()) & linked}

@@ -1,0 +1,138 @@
+"""The search for a smaller script. It runs nothing itself: an oracle says which candidates still show the bug."""
+
+import ast
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from harness.shrinking import classes, cuts, expressions, inlining, values
+from harness.shrinking.kept import Kept
+from harness.shrinking.names import undefined
+from harness.shrinking.recording import Recording
+from harness.shrinking.syntax import Edit, rewrite
+from harness.shrinking.text import render
+
+
+class Oracle(Protocol):
+    def accepts(self, tree: ast.Module) -> bool: ...
+
+    def record(self, tree: ast.Module) -> Recording: ...
+
+
+class Pass(NamedTuple):
+    """One kind of edit, and how the search tries it."""
+
+    edits: Callable[[ast.Module, Recording], Iterator[Edit]]
+    at_once: int = 1  # how many to try together at first; more for a kind that nearly always succeeds
+    records: bool = False  # whether it needs a new recording of the script
+    retried: bool = True  # whether an edit that failed is worth another run once the script has changed
+
+
+_UNUSED = Pass(cuts.unused, 64, retried=False)
+_MOVES = (
+    Pass(inlining.inlined_calls, 8),
+    Pass(classes.dissolved_classes),
+    Pass(inlining.split_assignments, 8, retried=False),
+    Pass(inlining.unused_parameters, 4, retried=False),
+)
+# These leave every remaining expression as it was, so they are all that is safe with nothing clean to compare with.
+CAUTIOUS = (Pass(cuts.unreached, 256, records=True, retried=False), _UNUSED, *_MOVES, _UNUSED)
+STRUCTURE = (
+    *CAUTIOUS,
+    Pass(cuts.removals),
+    _UNUSED,
+    Pass(cuts.unwrappings, records=True),
+    Pass(values.eliminations),
+    _UNUSED,
+    Pass(values.frozen_values, retried=False),
+    _UNUSED,
+)
+DETAILS = (
+    Pass(expressions.fewer_items, retried=False),
+    _UNUSED,
+    Pass(expressions.simpler_expressions, retried=False),
+    _UNUSED,
+)
+FOLDS = (
+    Pass(inlining.merged_displays, 4, retried=False),
+    Pass(inlining.folded_variables, 4, retried=False),
+)
+IMPORTS = (Pass(cuts.unused_imports, 64),)
+
+
+class Reducer:
+    """Holds the smallest accepted tree, and every one before it."""
+
+    def __init__(self, tree: ast.Module, kept: Kept, oracle: Oracle) -> None:
+        self.history, self._kept, self._oracle = [tree], kept, oracle
+        self._recorded: tuple[ast.Module | None, Recording] = (None, Recording())
+        self._failed: dict[tuple[Pass, Hashable], ast.Module] = {}  # for each edit, the tree on which it failed
+        self._rejected: set[str] = set()
+
+    @property
+    def best(self) -> ast.Module:
+        return self.history[-1]
+
+    def reduce(self, *stages: Sequence[Pass]) -> None:
+        """Run the stages in turn until none of them changes the script."""
+        before = None
+        while self.best is not before:
+            before = self.best
+            for stage in stages:
+                for each in stage:
+                    self._run(each)
+
+    def _run(self, kind: Pass) -> None:
+        """Try a pass's edits, twice as many together after a success and half as many after a failure."""
+        if kind.retried:
+            self._failed = {key: tree for key, tree in self._failed.items() if tree is self.best or key[0] != kind}
+        recording, size = self._recording(kind), kind.at_once
+        unfit: set[Hashable] = set()
+        while True:
+            tree, keys = self._edited(kind, recording, size, unfit)
+            if not keys:
+                return
+            text = render(tree)
+            if text not in self._rejected and self._oracle.accepts(tree):
+                self.history.append(tree)
+                size *= 2
+            else:
+                self._rejected.add(text)
+                size = len(keys) // 2 or 1
+                if len(keys) == 1:
+                    self._failed[kind, keys[0]] = self.best
+
+    def _edited(
+        self, kind: Pass, recording: Recording, size: int, unfit: set[Hashable]
+    ) -> tuple[ast.Module, list[Hashable]]:
+        """Return the best tree with up to `size` untried edits, and their keys. `unfit` gains the hopeless ones."""
+        tree, keys = self.best, list[Hashable]()
+        while len(keys) < size:
+            known = undefined(tree)
+            for edit in kind.edits(tree, recording):
+                if (kind, edit.key) in self._failed or edit.key in unfit or edit.key in keys:
+                    continue
+                if self._is_worth_running(candidate := rewrite(tree, edit.changes), tree, known):
+                    tree = candidate
+                    keys.append(edit.key)
+                    break
+                unfit.add(edit.key)
+            else:
+                break
+        return tree, keys
+
+    def _is_worth_running(self, candidate: ast.Module, tree: ast.Module, known: set[str]) -> bool:
+        if not undefined(candidate) <= known or not self._kept.holds(candidate):
+            return False
+        text = render(candidate)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                compile(text, "candidate", "exec", dont_inherit=True)
+        except (SyntaxError, ValueError):
+            return False
+        return text != render(tree)
+
+    def _recording(self, kind: Pass) -> Recording:
+        if kind.records and self._recorded[0] is not self.best:
+            self._recorded = self.best, self._oracle.record(self.best)
+        return self._recorded[1]

@@ -1,0 +1,261 @@
+"""The steps of `repro shrink`: find the two releases, reduce, replay in fresh processes, and drop dependencies."""
+
+import ast
+import itertools
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import msgspec
+
+from harness.errors import HarnessError, InputError, Uninstallable
+from harness.ledger.result import Outcome
+from harness.runs.driver import Driver
+from harness.runs.examine import Finding
+from harness.shrinking import dependencies, ends, reduce
+from harness.shrinking.oracle import Comparison
+from harness.shrinking.release import Counter, Release
+from harness.shrinking.syntax import Import, is_docstring
+from harness.shrinking.text import count_lines, lay_out, parse, render
+from harness.spec.cell import Cell, Series
+from harness.spec.repro import BLOCK, Repro, parse_repro
+
+log = logging.getLogger(__name__)
+REPLAYS = 20
+_RUNS, _RUNS_PER_LINE = 500, 3
+_CONFIRMATIONS = 5  # of each candidate, once a result has proved to be flaky
+
+
+class NotShown(HarnessError):
+    """The original does not do on a release what shrinking starts from."""
+
+    exit_status = 1
+
+
+class _OutOfRuns(Exception):
+    pass
+
+
+class ShrinkOptions(msgspec.Struct, frozen=True):
+    series: Series
+    output: Path
+    bad: str | None = None  # releases; the defaults come from the ledger and the header
+    good: str | None = None
+    max_runs: int | None = None
+    replays: int = REPLAYS
+
+
+class Shrunk(msgspec.Struct):
+    """The best script so far, and what is known of it."""
+
+    source: str
+    lines_before: int
+    lines_after: int
+    runs: int = 0
+    forked_runs: int = 0
+    bad: str | None = None
+    good: str | None = None
+    symptom: str = ""
+    replays: int = 0  # on each release, in fresh processes; none until it has passed them all
+    dropped: list[str] = []  # dependencies
+    out_of_runs: bool = False
+
+
+class Shrinking:
+    """Shrinks one repro. `result` holds the best so far, also after an interruption."""
+
+    def __init__(
+        self, driver: Driver, repro: Repro, options: ShrinkOptions, progress: Callable[[str, Shrunk], None]
+    ) -> None:
+        if repro.header.pytest:
+            raise InputError(f"{repro.path}: this repro points to a test, and only a script can be shrunk")
+        self._driver, self._original, self._options, self._progress = driver, repro, options, progress
+        block = BLOCK.search(repro.source)
+        assert block
+        above = repro.source[: block.start()]
+        self._header = f"{'' if count_lines(above) else above}{block[0]}\n"
+        self._tree, self._counter, lines = parse(repro.source, repro.path), Counter(), count_lines(repro.source)
+        self._max_runs = options.max_runs or max(_RUNS, _RUNS_PER_LINE * lines)
+        self._noted = self._tree, self._header
+        self.result = Shrunk(repro.source, lines, lines)
+        try:
+            self._repro = parse_repro(repro.source, options.output)
+        except InputError as error:
+            raise InputError(f"{error}; let --output name a file beside {repro.path}") from None
+
+    def run(self) -> Shrunk:
+        with ExitStack() as self._stack:
+            try:
+                self._shrink()
+            finally:
+                self._count()
+        return self.result
+
+    def _shrink(self) -> None:
+        releases, findings = self._find_ends()
+        self._comparison = comparison = Comparison(self._repro, self._tree, releases, findings)
+        self._reducer = reducer = reduce.Reducer(self._tree, comparison.kept, comparison)
+        self._with_dependencies = self._header, releases
+        stages: list[Sequence[reduce.Pass]] = [reduce.STRUCTURE, reduce.DETAILS]
+        if len(releases) == 1 and comparison.is_script_the_judge and not self._repro.header.controls:
+            log.warning(
+                "the script judges the bug itself, and with no clean release or control a cut could fake it; "
+                "only idle code is removed (--good names a clean release)"
+            )
+            stages = [reduce.CAUTIOUS]
+        with ExitStack() as forking:
+            for release in releases:
+                forking.enter_context(release.forking(self._repro, _leading_imports(self._tree)))
+            if any(release.forks for release in releases) and not comparison.agrees_in_forks(self._tree):
+                forking.close()
+            self._reduce(stages)
+        self._reduce_imports()
+        if not self._replay(reducer.best):
+            log.info("the result does not hold in fresh processes; going back to the last script that does")
+            self._go_back()
+            comparison.confirmations, kept = _CONFIRMATIONS, len(reducer.history)
+            self._max_runs = self._options.max_runs or self._counter.total + self._max_runs
+            self._reduce(stages)
+            self._reduce_imports()
+            if len(reducer.history) > kept and not self._replay(reducer.best):
+                del reducer.history[kept:]
+        self._note_best()
+        self.result.replays = self._options.replays
+
+    def _find_ends(self) -> tuple[list[Release], list[Finding]]:
+        driver, repro, options = self._driver, self._original, self._options
+        choices = [options.bad] if options.bad else ends.bad_releases(driver, repro, options.series)
+        bad, tried = self._first_with(Outcome.REPRODUCED, choices)
+        if not bad:
+            raise NotShown(f"{repro.id} must show its symptom before it can be shrunk, but {tried}; see --release")
+        self.result.bad, self.result.symptom = bad[0].cell.release, bad[1].verdict.detail
+        choices = [options.good] if options.good else ends.good_releases(driver, repro, bad[0].cell)
+        good, tried = self._first_with(Outcome.CLEAN, choices)
+        if options.good and not good:
+            raise NotShown(f"--good must name a release on which {repro.id} is clean, but {tried}")
+        if not good:
+            log.warning("no clean release was found to compare with%s", f": {tried}" if choices else "")
+        self.result.good = good[0].cell.release if good else None
+        found = [bad, good] if good else [bad]
+        return [release for release, _ in found], [finding for _, finding in found]
+
+    def _first_with(self, outcome: Outcome, choices: Iterable[str]) -> tuple[tuple[Release, Finding] | None, str]:
+        """Return the first release on which the original has this outcome, and in words what the others gave."""
+        tried = []
+        for choice in choices:
+            self._report(f"trying {self._repro.subject} {choice}")
+            try:
+                release = self._open(self._repro, self._options.series.at(choice))
+            except Uninstallable as error:
+                tried.append(f"{choice} is uninstallable ({str(error).splitlines()[0]})")
+                continue
+            finding = release.run(self._repro).finding
+            if finding.verdict.outcome is outcome:
+                return (release, finding), ""
+            detail = finding.verdict.detail
+            tried.append(f"{choice} is {finding.verdict.outcome}{f' ({detail})' if detail else ''}")
+        return None, f"{self._repro.subject} {', and '.join(tried) or 'has no release that should'}"
+
+    def _open(self, repro: Repro, cell: Cell) -> Release:
+        return Release(self._driver.resources, cell, self._driver.setups.of(repro, cell), self._counter, self._stack)
+
+    def _reduce(self, stages: Sequence[Sequence[reduce.Pass]]) -> None:
+        per_replay = len(self._comparison.releases)
+        self._limit_runs(
+            self._max_runs - per_replay * (self._options.replays + 8 * (1 + len(self._repro.header.controls)))
+        )
+        try:
+            self._reducer.reduce(stages[0])
+            self._reducer.reduce(*stages)
+            self._reducer.reduce(reduce.FOLDS if len(stages) > 1 else ())
+        except _OutOfRuns:
+            self.result.out_of_runs = True
+
+    def _reduce_imports(self) -> None:
+        """Drop imports and dependencies, in fresh processes: a fork has every import whether or not the script asks."""
+        self._limit_runs(self._max_runs - len(self._comparison.releases) * self._options.replays)
+        with suppress(_OutOfRuns):
+            self._reducer.reduce(reduce.IMPORTS)
+            environment = self._comparison.releases[0].environment
+            unused = dependencies.unimported(self._header, self._reducer.best, self._repro.subject, environment)
+            if unused and not self._drop(unused) and len(unused) > 1:
+                for each in unused:
+                    self._drop([each])
+
+    def _drop(self, unused: list[str]) -> bool:
+        self._comparison.on_run()
+        header = dependencies.without(self._header, unused)
+        repro = self._written(self._reducer.best, header)
+        try:
+            releases = [self._open(repro, each.cell) for each in self._comparison.releases]
+        except Uninstallable:
+            return False
+        if header == self._header or not all(
+            self._comparison.agrees(at, each.run(repro)) for at, each in enumerate(releases)
+        ):
+            return False
+        self._header, self._comparison.releases = header, releases
+        self.result.dropped = [*self.result.dropped, *unused]
+        return True
+
+    def _replay(self, tree: ast.Module) -> bool:
+        """Say whether the very text that would be written does the same in every one of the fresh processes."""
+        repro, comparison, failed = self._written(tree, self._header), self._comparison, []
+
+        def replay(task: tuple[int, tuple[int, Release]]) -> None:
+            number, (at, release) = task
+            if not failed and not comparison.agrees(at, release.run(repro, controls=number == 0)):
+                failed.append(task)
+            self._report("replaying")
+
+        tasks = itertools.product(range(self._options.replays), enumerate(comparison.releases))
+        self._driver.resources.map(replay, tasks)
+        return not failed
+
+    def _go_back(self) -> None:
+        """Cut the history after the last script that passes its replays, found by bisection."""
+        history = self._reducer.history
+        if self.result.dropped:  # earlier scripts may import them
+            self._header, self._comparison.releases = self._with_dependencies
+            self.result.dropped = []
+        if not self._replay(history[0]):
+            raise NotShown(
+                f"{self._original.id} does not do the same in every run, so no cut of it can be believed; "
+                "seed it, or let it loop until the bug shows"
+            )
+        holds, fails = 0, len(history) - 1
+        while fails - holds > 1:
+            middle = (holds + fails) // 2
+            holds, fails = (middle, fails) if self._replay(history[middle]) else (holds, middle)
+        del history[holds + 1 :]
+
+    def _limit_runs(self, limit: int) -> None:
+        def on_run() -> None:
+            self._note_best()
+            self._report("shrinking")
+            if self._counter.total >= limit:
+                raise _OutOfRuns
+
+        self._comparison.on_run = on_run
+
+    def _written(self, tree: ast.Module, header: str) -> Repro:
+        return parse_repro(header + lay_out(tree), self._options.output)
+
+    def _note_best(self) -> None:
+        if self._noted != (best := (self._reducer.best, self._header)):
+            self._noted, source = best, self._header + lay_out(self._reducer.best)
+            self.result.source, self.result.lines_after = source, count_lines(source)
+
+    def _count(self) -> None:
+        self.result.runs, self.result.forked_runs = self._counter.total, self._counter.forked
+
+    def _report(self, step: str) -> None:
+        self._count()
+        self._progress(step, self.result)
+
+
+def _leading_imports(tree: ast.Module) -> str:
+    """Return the imports that come before any other statement, which could change how later ones behave."""
+    leading = itertools.takewhile(lambda each: isinstance(each, Import) or is_docstring(each), tree.body)
+    return render(ast.Module([each for each in leading if isinstance(each, Import)], []))

@@ -1,0 +1,112 @@
+"""Edits that write a recorded value in place of the code that computed it."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+
+from harness.shrinking.names import bound_by, imported, is_read, variables
+from harness.shrinking.recording import Recording
+from harness.shrinking.syntax import Definition, Edit, ancestry, called_name, mark, own_nodes, parents, statements
+
+_SHORT = 24  # characters of a value that may be repeated in place of its name
+
+
+def recorded_literals(tree: ast.Module, recording: Recording, node: ast.AST) -> list[ast.expr]:
+    """Return the ways to write the value that an expression last had.
+
+    A repr such as `array([1])` can be written if the script imports the package of its type.
+    """
+    found = []
+    for spelling in recording.values.get(mark(node), ()):
+        package, _, text = spelling.partition(" ")
+        try:
+            value = ast.parse(text, mode="eval").body
+        except (SyntaxError, ValueError):
+            continue
+        if any(isinstance(each, ast.Constant) and each.value is ... for each in ast.walk(value)):
+            continue  # an abbreviated repr
+        names = [each for each in ast.walk(value) if isinstance(each, ast.Name)]
+        own = imported(tree) if names else {}
+        alias = next((name for name in _imported_modules(tree) if own.get(name) == package), None) if names else None
+        unknown = [each for each in names if each.id not in own]
+        if package != "__main__" and (alias or not unknown):
+            for name in unknown:
+                name.id = f"{alias}.{name.id}"
+            found.append(ast.parse(ast.unparse(value), mode="eval").body)
+    return found
+
+
+def eliminations(tree: ast.Module, recording: Recording) -> Iterator[Edit]:
+    """Remove a variable, attribute, function or class, with the values that came from it written out.
+
+    A statement that uses it and has no such value goes too.
+    """
+    above = parents(tree)
+    groups = [
+        (mark(scope), name, uses)
+        for (scope, name), uses in variables(tree).items()
+        if not isinstance(scope, ast.ClassDef) and isinstance(uses[0], ast.Name | Definition) and bound_by(uses[0])
+    ]
+    attributes = [each for each in ast.walk(tree) if isinstance(each, ast.Attribute)]
+    for name in dict.fromkeys(each.attr for each in attributes if not is_read(each)):
+        groups.append((-1, name, [each for each in attributes if each.attr == name]))
+    order = {node: at for at, node in enumerate(statements(tree))}
+    groups.sort(key=lambda group: order[ancestry(group[2][0], above)[-1]])
+    for scope, name, uses in groups:
+        for form in (0, -1):
+            if changes := _without(uses, tree, recording, above, form):
+                yield Edit(("eliminate", scope, name, form), changes)
+
+
+def frozen_values(tree: ast.Module, recording: Recording) -> Iterator[Edit]:
+    """Write out the value of an assignment or an argument that is computed from the script's other names."""
+    own = {name for (_, name), uses in variables(tree).items() if any(map(bound_by, uses))} - imported(tree).keys()
+    methods = {each.name for each in statements(tree) if isinstance(each, Definition)}
+    for node in statements(tree):
+        whole = [node.value] if isinstance(node, ast.Assign | ast.AnnAssign | ast.Return) and node.value else []
+        whole += [node.iter] if isinstance(node, ast.For) else []
+        for value in dict.fromkeys([*whole, *(each for each in own_nodes(node) if called_name(each) in methods)]):
+            if any(isinstance(each, ast.Name) and each.id in own for each in ast.walk(value)):
+                for number, literal in enumerate(recorded_literals(tree, recording, value)):
+                    yield Edit(("freeze", mark(value), number), {value: literal})
+
+
+def _without(
+    uses: Sequence[ast.AST], tree: ast.Module, recording: Recording, above: Mapping[ast.AST, ast.AST], form: int
+) -> dict[ast.AST, ast.AST | list[ast.AST]]:
+    changes: dict[ast.AST, ast.AST | list[ast.AST]] = {}
+    reads = [each for each in uses if not bound_by(each) and is_read(each)]
+    for use in uses:
+        *expressions, statement = ancestry(use, above)
+        if use not in reads:
+            if isinstance(statement, ast.For | ast.With) or isinstance(above[use], ast.Tuple | ast.comprehension):
+                return {}
+            changes[statement] = []
+            continue
+        # `a.b.c()` is replaced whole: a literal has none of the object's attributes.
+        while (
+            len(expressions) > 1
+            and expressions[0]
+            is getattr(expressions[1], "func" if isinstance(expressions[1], ast.Call) else "value", None)
+            and isinstance(expressions[1], ast.Attribute | ast.Subscript | ast.Call)
+        ):
+            del expressions[0]
+        for expression in expressions:
+            if isinstance(statement, ast.Expr) and expression is statement.value:
+                continue
+            literals = recorded_literals(tree, recording, expression)
+            if literals and (len(reads) == 1 or expression is not use or len(ast.unparse(literals[form])) <= _SHORT):
+                changes[expression] = literals[form]
+                break
+        else:
+            changes[statement] = []
+    return changes
+
+
+def _imported_modules(tree: ast.Module) -> list[str]:
+    return [
+        bound_by(alias)[0]
+        for node in statements(tree)
+        if isinstance(node, ast.Import)
+        for alias in node.names
+        if "." not in alias.name
+    ]
