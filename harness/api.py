@@ -44,7 +44,7 @@ Texts = str | list[str] | tuple[str, ...] | None
 
 
 class Harness:
-    """The project at or above `root`. A repro is an id or a path; arguments are spelt as on the command line."""
+    """Opens the project at or above `root`. A repro is an id or a path; arguments are as on the command line."""
 
     def __init__(
         self,
@@ -107,11 +107,11 @@ class Harness:
             )
 
     def report(self, repro: Name) -> Summary:
-        """What the ledger says; nothing runs."""
+        """Return what the ledger says of a repro, without running anything."""
         return from_ledger(self._project, self._project.repro(fspath(repro)))
 
     def check(self, lock: Name | None = None, to: Name | None = None) -> Check:
-        """The known bugs of a lock, or of this environment, and those that an upgrade fixes or brings."""
+        """Return the known bugs of a lock, or of this environment, and those that an upgrade fixes or brings."""
         return check(self._project, fspath(lock) if lock else None, fspath(to) if to else None)
 
     def upgrade(

@@ -1,4 +1,4 @@
-"""What really flips the outcome between two neighbouring cells, found by crossing their environments."""
+"""Find what flips the outcome between two neighbouring cells, by running mixtures of their environments."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +14,7 @@ from harness.spec.cell import Cell
 
 
 class Cause(Struct, frozen=True):
-    """The bug needs every one of these to be as on its side of the change.
+    """Holds the packages, and perhaps the Python, that the bug needs as they are on its side of the change.
 
     `whole` says that they were enough: with them alone, the clean side shows the bug.
     """
@@ -30,7 +30,7 @@ class Cause(Struct, frozen=True):
 
 
 def find_cause(crossings: Crossings, with_bug: Cell, clean: Cell, suspect: str | None) -> Cause | None:
-    """None where no crossing could be decided."""
+    """Return the cause of a change, or None where no crossing could be decided."""
     bad, good = crossings.ends
     if bad.python == good.python:
         return _among_packages(crossings, bad, good, suspect)

@@ -1,4 +1,4 @@
-"""A repro's runs as a search's probes: cells, which go into the ledger, and crossed locks, which do not."""
+"""Run a repro for a search: on cells, which go into the ledger, and on crossed locks, which do not."""
 
 import logging
 from collections import Counter
@@ -49,7 +49,7 @@ class _Prober:
 
 
 class Cells(_Prober):
-    """The probes are positions in `cells`."""
+    """Runs the cells that a search asks for by their positions in `cells`."""
 
     def __init__(self, driver: Driver, repro: Repro, cells: Sequence[Cell], *, store_copies: bool = True) -> None:
         """Without `store_copies`, a cell whose lock has a result already adds no line to the ledger."""
@@ -75,12 +75,14 @@ class Cells(_Prober):
 
 
 class Crossed(Struct, frozen=True):
+    """A Python and the packages to run on it."""
+
     python: str  # exact
     pins: Pins
 
 
 class Crossings(_Prober):
-    """Locks that no cell has. Their tallies are kept in the cache."""
+    """Runs a repro on locks that mix the packages of two cells. Their tallies are kept in the cache."""
 
     def __init__(self, driver: Driver, repro: Repro, ends: Sequence[tuple[Cell, Tally]]) -> None:
         """`ends` are the cells that are crossed, the one with the bug first."""
@@ -96,7 +98,7 @@ class Crossings(_Prober):
         self.explorer = self._explorer(self._run, zip(self.ends, (each for _, each in ends), strict=True))
 
     def of(self, cell: Cell) -> Crossed:
-        """A cell's own lock. Raises Uninstallable or Unavailable."""
+        """Return a cell's own lock. Raises Uninstallable or Unavailable."""
         setup = self._driver.setups.of(self._repro, cell)
         self._pythons.setdefault(setup.python.version, cell.series.python or setup.python.minor)
         crossed = Crossed(setup.python.version, self.catalog(setup.python.version).learn(setup.lock.pins))
@@ -104,7 +106,7 @@ class Crossings(_Prober):
         return crossed
 
     def moved(self, crossed: Crossed, python: str) -> Crossed | None:
-        """The same packages on another Python, if they are to be had there."""
+        """Return the same packages on another Python, if they are to be had there."""
         catalog = self.catalog(python)
         catalog.learn(pin for pin in self.catalog(crossed.python).lock(crossed.pins).pins if pin.local)
         return Crossed(python, crossed.pins) if all(map(catalog.has, crossed.pins)) else None
@@ -139,7 +141,7 @@ def _counts(result: Result) -> Counter[str]:
 
 
 def _together(earlier: Answer, later: Answer) -> Answer:
-    """All the runs of one cell as one result."""
+    """Join two answers for one cell into one result."""
     if not later.result.outcome.storable:
         return earlier
     counts = _counts(earlier.result) + _counts(later.result)

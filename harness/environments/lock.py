@@ -1,4 +1,4 @@
-"""What is asked of the resolver, and what it answers."""
+"""The request that the resolver takes, and the lock that it returns."""
 
 from datetime import datetime
 
@@ -33,6 +33,8 @@ class Distribution(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Pin(msgspec.Struct, frozen=True):
+    """One package of a lock, with the file that installs it."""
+
     name: str
     file: Distribution
     local: bool = False  # not from an index, so only its content identifies it
@@ -46,6 +48,8 @@ class Pin(msgspec.Struct, frozen=True):
 
 
 class Lock(msgspec.Struct, frozen=True):
+    """The exact packages of an environment."""
+
     pins: tuple[Pin, ...]  # by name
     relaxed: tuple[str, ...] = ()  # each departure from "as declared, as of that date", in words
 
@@ -58,6 +62,8 @@ class Lock(msgspec.Struct, frozen=True):
 
 
 class Request(msgspec.Struct, frozen=True):
+    """The requirements to resolve, for one Python as of one date."""
+
     requirements: tuple[str, ...]
     python: Interpreter
     cutoff: datetime | None = None  # None is today, which is never cached

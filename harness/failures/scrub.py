@@ -53,7 +53,7 @@ def anonymous(text: str) -> str:
 
 
 def pattern_for(message: str) -> str | None:
-    """A regex for the start of the message, or None where nothing in it is stable."""
+    """Return a regex for the start of the message, or None where nothing in it is stable."""
     line = next(iter(message.strip().splitlines()), "")[: 10 * LONGEST]
     pieces: list[tuple[str, str]] = []
     position = 0
@@ -81,5 +81,5 @@ def pattern_for(message: str) -> str | None:
 
 
 def escape(text: str) -> str:
-    """Like re.escape, but spaces and hyphens stay readable."""
+    """Escape text for a regex as re.escape does, but leave spaces and hyphens readable."""
     return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)

@@ -1,4 +1,4 @@
-"""What the composite action says of a pull request that changes a lock."""
+"""Write the composite action's summary of a pull request that changes a lock."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""The index as the search between two locks sees it, on one Python."""
+"""Tell the searches between two locks which releases exist on one Python, what they need, and their files."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,13 +24,13 @@ from harness.spec.values import in_range
 
 
 def usable(environments: Environments, name: str, python: Interpreter) -> set[Version]:
-    """The releases that install on this Python without compiling what their makers ship as binaries."""
+    """Return the releases that install on this Python without compiling what their makers ship as binaries."""
     offered = offer(name, environments.index.releases(name), python, None).offered
     return {Version(text) for each in offered for text in (each.file.version, each.file.version.partition("+")[0])}
 
 
 class IndexCatalog:
-    """A `moves.Catalog`, which also turns pins into a lock that can be built."""
+    """Implements `moves.Catalog` from the index, and is the one place where pins become a lock that can be built."""
 
     def __init__(self, environments: Environments, python: Interpreter) -> None:
         self._environments, self.python = environments, python
@@ -40,16 +40,17 @@ class IndexCatalog:
         self._needs, self._between, self._fit = cache(self._declared), cache(self._releases), cache(self._resolved)
 
     def learn(self, pins: Iterable[Pin]) -> Pins:
-        """Take these files for their releases from now on."""
+        """Remember these files for their releases, and return the releases as pins."""
         files = {Locked(pin.name, pin.version, pin.file.id if pin.local else ""): pin for pin in pins}
         self._files |= files
         return frozenset(files)
 
     def assign(self, pin: Locked, file: Pin) -> None:
+        """Remember the file of one pin."""
         self._files[pin] = file
 
     def file(self, pin: Locked) -> Pin:
-        """Raises Uninstallable."""
+        """Return the file that a pin installs. Raises Uninstallable."""
         if pin not in self._files:
             self._files[pin] = self._environments.pinned({pin.name: pin.version}, self.python).pins[0]
         return self._files[pin]
@@ -105,7 +106,7 @@ class IndexCatalog:
         return inside if first < last else inside[::-1]
 
     def _resolved(self, pin: Locked, old: Pins, new: Pins) -> Pins | None:
-        """What the two locks share stays; what is in neither comes as of the day after `pin`."""
+        """Resolve a lock with `pin`. What the two locks share stays, and what is in neither is dated by `pin`."""
         shared, before, after = by_name(old & new), by_name(old - new), by_name(new - old)
         ranges = {name: self._range(before.get(name), after.get(name)) for name in {*before, *after} - {pin.name}}
         try:

@@ -1,4 +1,4 @@
-"""Which packages, at which releases, turn a clean lock into one with the bug.
+"""Find the packages, and their releases, that together turn a clean lock into one with the bug.
 
 Every step keeps a pair of locks, one run clean and one run with the bug, and brings them closer. An
 answer is such a pair, so it may be wider than the truth but cannot miss it.
@@ -58,7 +58,7 @@ class Blame(Struct, frozen=True):
 
 
 def blame(good: Pins, bad: Pins, catalog: Catalog, evidence: Evidence[Pins], suspect: str | None = None) -> Blame:
-    """The minimal set of moves from `good`, which is clean, toward `bad`, that brings the bug.
+    """Return the minimal set of moves from `good`, which is clean, toward `bad`, that brings the bug.
 
     A `suspect` is tried first, and keeps to its two releases.
     """
@@ -77,7 +77,7 @@ def blame(good: Pins, bad: Pins, catalog: Catalog, evidence: Evidence[Pins], sus
 
 
 def hold_back(boundary: Boundary, bad: Pins, catalog: Catalog) -> Pins:
-    """As much of `bad` as is consistent with the boundary's culprits at their last good releases."""
+    """Return as much of `bad` as is consistent with the boundary's culprits at their last good releases."""
     moves = Moves(boundary.clean, bad, catalog)
     return moves.apply(moves.names - moves.needing([c.package for c in boundary.culprits]))
 
@@ -118,8 +118,8 @@ class _Search:
             low, high = self._narrow(len(locks), locks.__getitem__, 0, hints)
             good, bad, made, order = locks[low], locks[high], prefixes[low], order[low:high]
             # If several are left, the first one broke something else and hid the rest: put it last.
-            spoilers = moves.needing(order[0])
-            order.sort(key=lambda group: group <= spoilers)
+            hiding = moves.needing(order[0])
+            order.sort(key=lambda group: group <= hiding)
             hints = []
         return good, bad
 

@@ -1,4 +1,4 @@
-"""What every search has in common.
+"""The types that all searches share.
 
 A search is a pure function from the evidence so far to an answer. Where the evidence does not
 suffice it raises `Untested` with the probes that it wants, and is called again from the start once
@@ -30,14 +30,14 @@ class Untested(Exception):
 
 
 def shows(evidence: Evidence[P], probe: P) -> bool | None:
-    """Whether the bug shows at `probe`, which is asked for if it is untested."""
+    """Say whether the bug shows at `probe`. Raises Untested if it has not been run."""
     if probe not in evidence:
         raise Untested(probe)
     return evidence[probe]
 
 
 def likeliest(search: Search[P, Any], evidence: Evidence[P]) -> Iterator[P]:
-    """The probes that the search needs now, then those it may need next, for idle cores."""
+    """Yield the probes that the search needs now, then those it may need next, for idle cores."""
     seen: set[P] = set()
     futures = deque([evidence])
     for _ in range(_FUTURES):

@@ -1,4 +1,4 @@
-"""The one loop that feeds a search: it runs the probes, repeats them and keeps the cores busy."""
+"""Run the probes that a search for one bug asks for, repeat them as needed, and keep the cores busy."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -42,7 +42,7 @@ class Explorer(Generic[P]):
         return self.answer(lambda evidence: shows(evidence, probe))
 
     def confidence(self, with_bug: P, clean: P) -> float | None:
-        """For a flaky bug, the chance that it would have shown at `clean` if it were there as at `with_bug`."""
+        """Return the chance that a flaky bug would have shown at `clean` if it were there as at `with_bug`."""
         return 1 - miss_chance(self.tallies[with_bug], self.tallies[clean].clean) if self.flaky else None
 
     def answer(

@@ -1,4 +1,4 @@
-"""The consistent locks between two locks.
+"""Work out which locks between two locks are consistent.
 
 A move takes one package from its state in the first lock to its state in the second; being absent
 is a state too. Declared requirements only ever say "this move needs that one", so a lock between the
@@ -29,22 +29,22 @@ class Need(Struct, frozen=True):
 
 
 class Catalog(Protocol):
-    """What the index knows. A search asks again on every call, so answers should be cached."""
+    """Describes the releases on the index. A search asks again on every call, so answers should be cached."""
 
     def has(self, pin: Locked) -> bool:
-        """Whether the release is worth trying on the Python and platform in use."""
+        """Say whether the release is worth trying on the Python and platform in use."""
 
     def needs(self, pin: Locked) -> Sequence[Need]: ...
 
     def between(self, old: Locked, new: Locked) -> Sequence[Locked]:
-        """The releases strictly between the two, in order from `old` to `new`."""
+        """Return the releases strictly between the two, in order from `old` to `new`."""
 
     def fit(self, pin: Locked, old: Pins, new: Pins) -> Pins | None:
-        """A consistent lock with `pin`, as close to `new` as can be, that stays between the two."""
+        """Return a consistent lock with `pin`, as close to `new` as can be, that stays between the two."""
 
 
 class Moves:
-    """The moves from `old` to `new`, and which of them need which."""
+    """Holds the moves from `old` to `new`, and which of them need which."""
 
     def __init__(self, old: Pins, new: Pins, catalog: Catalog) -> None:
         self._old, self._new = by_name(old), by_name(new)
@@ -58,20 +58,22 @@ class Moves:
         self._needs = {name: _reachable(name, direct) for name in self.names}
 
     def with_needs(self, names: Iterable[str]) -> frozenset[str]:
+        """Return these moves and all that they need."""
         return frozenset().union(*(self._needs[name] for name in names if name in self.names))
 
     def needing(self, names: Collection[str]) -> frozenset[str]:
-        """The moves that cannot be made without one of `names`."""
+        """Return the moves that cannot be made without one of `names`."""
         return frozenset(name for name in self.names if not self._needs[name].isdisjoint(names))
 
     def groups(self) -> list[frozenset[str]]:
-        """Moves that need each other, grouped; each group comes after all that it needs."""
+        """Group the moves that need each other. Each group comes after all that it needs."""
         groups: dict[frozenset[str], set[str]] = defaultdict(set)
         for name in sorted(self.names, key=lambda name: (len(self._needs[name]), name)):
             groups[self._needs[name]].add(name)
         return [frozenset(group) for group in groups.values()]
 
     def apply(self, names: Collection[str]) -> Pins:
+        """Return the first lock with these moves made."""
         kept = [pin for name, pin in self._old.items() if name not in names]
         return frozenset(kept + [self._new[name] for name in names if name in self._new])
 
@@ -81,13 +83,13 @@ def swap(pins: Pins, pin: Locked) -> Pins:
 
 
 def tolerated(pins: Iterable[Locked], before: Pins, after: Pins, catalog: Catalog) -> bool:
-    """Whether all that `pins` need, and have in `before`, is in `after` too."""
+    """Say whether all that `pins` need, and have in `before`, is in `after` too."""
     own, other = by_name(before), by_name(after)
     return not any(any(_broken_by(pin, own, other, catalog)) for pin in pins)
 
 
 def fits(pin: Locked, pins: Pins, catalog: Catalog) -> bool:
-    """Whether `pin` can take its package's place in `pins` with no other change."""
+    """Say whether `pin` can take its package's place in `pins` with no other change."""
     before, after = by_name(pins), by_name(swap(pins, pin))
     if not tolerated((other for other in pins if other.name != pin.name), pins, swap(pins, pin), catalog):
         return False
@@ -99,7 +101,7 @@ def fits(pin: Locked, pins: Pins, catalog: Catalog) -> bool:
 
 
 def _broken_by(pin: Locked, own: Mapping[str, Locked], other: Mapping[str, Locked], catalog: Catalog) -> Iterator[str]:
-    """The packages that meet `pin`'s needs in its own lock, but not in the other.
+    """Yield the packages that meet `pin`'s needs in its own lock, but not in the other.
 
     Locks seldom say which extras are in use, so an extra counts where all its needs are met.
     """

@@ -1,4 +1,4 @@
-"""How often to repeat a probe before believing that a flaky bug is absent."""
+"""Decide how often to repeat a probe before believing that a flaky bug is absent."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -19,7 +19,7 @@ _MOST_RUNS = 400
 
 
 class Tally(Struct, frozen=True):
-    """The runs of one probe."""
+    """Counts the runs of one probe."""
 
     reproduced: int = 0
     clean: int = 0
@@ -40,7 +40,7 @@ class Tally(Struct, frozen=True):
 
 
 def miss_chance(rate: Tally, clean_runs: int) -> float:
-    """The chance of `clean_runs` clean runs in a row from a bug that showed as in `rate`.
+    """Return the chance of `clean_runs` clean runs in a row from a bug that showed as in `rate`.
 
     A few runs give only a rough rate, so this averages over every rate that they allow, as
     Beta(reproduced, clean + 1), instead of trusting the measured one.
@@ -70,16 +70,16 @@ class Repeats(Generic[P]):
         self.flaky = repeat > 1 or any(t.reproduced and t.clean for t in tallies.values())
         with_bug = [probe for probe, tally in tallies.items() if tally.reproduced]
         # Steady probes say nothing about a rate if it was another's disagreement that gave it away.
-        telling = with_bug if repeat > 1 else [p for p in with_bug if tallies[p].clean]
-        self._gauge = telling[:1]
-        self._clean_runs = max([repeat, *(clean_runs_needed(tallies[p]) for p in self._gauge)])
+        with_rate = with_bug if repeat > 1 else [p for p in with_bug if tallies[p].clean]
+        self._rate_probes = with_rate[:1]
+        self._clean_runs = max([repeat, *(clean_runs_needed(tallies[p]) for p in self._rate_probes)])
 
     def unmeasured(self) -> dict[P, int]:
-        """The runs still owed to measuring the rate."""
-        return {probe: runs for probe in self._gauge if (runs := self._owed_to_rate(probe))}
+        """Return the runs that are still needed to measure the rate."""
+        return {probe: runs for probe in self._rate_probes if (runs := self._owed_to_rate(probe))}
 
     def evidence(self) -> Evidence[P]:
-        """A probe that looks clean but has not run often enough counts as untested."""
+        """Return each probe's outcome. One that looks clean but has not run often enough counts as untested."""
         evidence: dict[P, bool | None] = {}
         for probe, tally in self._tallies.items():
             if tally.reproduced:
@@ -91,12 +91,12 @@ class Repeats(Generic[P]):
         return evidence
 
     def next_runs(self, probe: P) -> int:
-        """Runs for an untested probe, in batches that double, since one sight of the bug settles it."""
+        """Return how often to run an untested probe next. Batches double, since one sight of the bug settles it."""
         clean = self._tallies.get(probe, Tally()).clean
         return max(self._repeat - clean, min(clean, self._clean_runs - clean), 1)
 
     def unconfirmed(self, with_bug: P, clean: P) -> dict[P, int]:
-        """The runs still owed to a boundary: both sides again, by the rate at that very place."""
+        """Return the runs that would confirm both sides of a boundary, by the rate at that very place."""
         if not self.flaky:
             return {p: 1 for p in (with_bug, clean) if self._tallies[p].runs < 2 and not self._tallies[p].stored}
         if runs := self._owed_to_rate(with_bug):
