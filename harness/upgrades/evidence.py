@@ -70,7 +70,7 @@ class Evidence:
 
     @cached_property
     def broken(self) -> frozenset[str]:
-        """What passes on GOOD, and failed on BAD or in a whole run of another lock with no test known to be broken."""
+        """The tests, and perhaps the command, that pass on GOOD and not on BAD, less those that are set aside."""
         on_bad = {test for each in self._by_lock[self.bad] for test in each.failed if self._counts(each, test)}
         return frozenset(on_bad - self.set_aside)
 

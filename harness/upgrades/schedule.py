@@ -45,8 +45,8 @@ def schedule(evidence: Evidence, lines: ReleaseLines, *, folder_is_stale: bool) 
         if not further:
             break
         tests |= further
-        if probe := next(_again(evidence, evidence.questions(further), found.held, _CONFIRMATIONS), None):
-            return Schedule([_widened(probe, evidence)], earliest, found.held)
+        if len(whole) < _CONFIRMATIONS:
+            return Schedule([Probe(found.held, None)], earliest, found.held)
     if probes := list(_confirmations(earliest, found, evidence, lines)):
         return Schedule(_merged(probes, evidence), earliest, found.held)
     return Schedule(list(_last_run(evidence, found.held))[:1] if earliest else [], earliest, found.held, True)

@@ -68,3 +68,27 @@ def test_a_conftest_that_fails_breaks_every_test(suite, project, upgrade):
     found = suite("python", "-m", "pytest", "tests")
     assert upgrade.breaks(found) == [("other 1.0 1.1", "test_work", "test_name"), ("tiny 1.1 1.2", "test_work")]
     assert found["breaks"][0]["place"] == "tests/conftest.py:1"
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("python", "tools", "options"),
+    [("3.7", ["pytest==3.10.1"], []), ("3.11", ["pytest", "pytest-xdist"], ["-n", "2"])],
+    ids=["old", "xdist"],
+)
+def test_real_releases_of_pytest(real_project, python, tools, options):
+    real_project.write("good.txt", "click==8.0.4\n")
+    real_project.write("bad.txt", "click==8.1.0\n")
+    tests = "import click\ndef test_fine(): pass\ndef test_args(): click.get_os_args\ndef test_never(): assert 0\n"
+    real_project.write("test_a.py", tests)
+    real_project.write("test_b.py", "from click import get_terminal_size\ndef test_size(): pass\n")
+    tools = [f"--with={each}" for each in (*tools, *["importlib-metadata"] * (python == "3.7"))]
+    arguments = ("good.txt", "bad.txt", "--python", python, *tools, "--isolate", "--json")
+    found = real_project.repro("upgrade", *arguments, "--", "pytest", "-x", *options).json
+    (only,) = found["breaks"]
+    assert only["tests"] == ["test_a.py::test_args", "test_b.py::test_size"]
+    assert {only["failure"].partition(":")[0], only["other_failures"][0].partition(":")[0]} == {
+        "AttributeError",
+        "ImportError",
+    }
+    assert (found["failing_before"], found["verified"]) == (["test_a.py::test_never"], True)
