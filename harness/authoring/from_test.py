@@ -11,30 +11,31 @@ from packaging.requirements import Requirement
 
 from harness.authoring import header
 from harness.authoring.test_requirements import requirements_of_tests
-from harness.errors import InputError, Unavailable, Uninstallable, nearest
-from harness.failures.scrub import pattern_for
+from harness.errors import InputError, nearest
 from harness.files import digest
 from harness.planning.plan import choose
-from harness.platforms.base import Observation, PytestCase
 from harness.runs.driver import Driver
-from harness.runs.examine import Examination
+from harness.runs.learning import Learnt, learn
 from harness.runs.single import release_for, series_for
 from harness.spec.cell import Cell, Series
 from harness.spec.pytest_settings import SETTINGS_FILES
 from harness.spec.repro import Repro, parse_repro
 from harness.spec.values import is_path
-from harness.trials.pytest_cases import describe_case, failed_in_body, named_cases
 
 log = logging.getLogger(__name__)
 Keys = dict[str, header.Value]
 _MATCHES_NOTHING: Keys = {"match": "(?!)"}
-_MAX_SYMPTOMS = 20
+_MAX_INCLUDED = 20
 
 
 class NoFailure(InputError):
     """The test's body did not fail, so there is no symptom to keep."""
 
     exit_status = 1
+
+    def __init__(self, message: str, draft: "PointerDraft") -> None:
+        super().__init__(message)
+        self.draft = draft
 
 
 class PointerDraft(msgspec.Struct, frozen=True):
@@ -45,15 +46,17 @@ class PointerDraft(msgspec.Struct, frozen=True):
     test: str
     subject: str
     dependencies: Sequence[str] = ()
+    include: Sequence[str] = ()
     reported: str | None = None
     symptoms: Sequence[Keys] = (_MATCHES_NOTHING,)
 
     def text(self) -> str:
         folder = PurePath(os.path.relpath(self.root, self.path.parent.resolve())).as_posix()
         own: Keys = {"title": f"{self.test.partition('::')[2] or self.test} fails", "subject": self.subject}
+        included: Keys = {"include": self.include} if self.include else {}
         tables: list[tuple[str, Keys]] = [
             ("[tool.repro]", own | ({"reported": self.reported} if self.reported else {})),
-            ("[tool.repro.pytest]", {"folder": folder, "tests": [self.test]}),
+            ("[tool.repro.pytest]", {"folder": folder, "tests": [self.test], **included}),
             *(("[[tool.repro.symptom]]", each) for each in self.symptoms),
         ]
         lines = header.assignment("dependencies", self.dependencies)
@@ -63,14 +66,6 @@ class PointerDraft(msgspec.Struct, frozen=True):
 
     def repro(self) -> Repro:
         return parse_repro(self.text(), self.path)
-
-
-class Learnt(msgspec.Struct, frozen=True):
-    """What one cell showed of a test."""
-
-    symptoms: list[dict[str, str | bool]] = []
-    passed: bool = False
-    why_not: str = ""  # there is no symptom
 
 
 def draft_pointer(name: str, subject: str, path: Path | None = None) -> PointerDraft:
@@ -119,86 +114,27 @@ def with_symptom(
 
     That release becomes `reported`, if it is on the index. Raises NoFailure.
     """
-    repro, reasons = draft.repro(), []
+    reasons = []
     for cell in (each.at(release) for release in dict.fromkeys(releases) for each in series):
-        learnt = learn(driver, repro, cell)
+        draft, learnt = tried(driver, draft, cell)
         if learnt.symptoms:
             symptoms: list[Keys] = [dict(each) for each in learnt.symptoms]
             return msgspec.structs.replace(
                 draft, symptoms=symptoms, reported=cell.release if cell.is_published else None
             )
-        reasons.append(f"on {draft.subject} {cell.release}, {learnt.why_not}")
+        reasons.append(f"on {draft.subject} {cell.release}, {learnt.why_not}{learnt.advice and '; '}{learnt.advice}")
         log.info("no symptom %s", reasons[-1])
     others = f"; nor does its body fail on the {len(reasons) - 1} others tried" if len(reasons) > 1 else ""
-    raise NoFailure(f"{draft.test} shows no symptom: {reasons[0] if reasons else 'there is no release'}{others}")
+    raise NoFailure(f"{draft.test} shows no symptom: {reasons[0] if reasons else 'there is no release'}{others}", draft)
 
 
-def learn(driver: Driver, repro: Repro, cell: Cell) -> Learnt:
-    """Run a pointer's tests in one cell, and describe their failures. The answer is kept in the cache."""
-    resources = driver.resources
-    try:
-        setup = driver.setups.of(repro, cell, retry=driver.options.fresh)
-    except (Uninstallable, Unavailable) as error:
-        return Learnt(why_not=f"it cannot be run: {str(error).splitlines()[0]}")
-
-    def run() -> Learnt:
-        finding = Examination(repro, setup, resources.environments, resources.runner).run(1)
-        return _learnt(repro, finding.seen)
-
-    name = f"locks/learnt-{setup.content_key(repro)}.json"
-    if not driver.options.fresh and (kept := resources.cache.load(name, Learnt)):
-        return kept
-    learnt = run()
-    if any(re.search(r"\d", str(each.get("match", ""))) for each in learnt.symptoms):
-        again = run().symptoms  # a number that differs between two runs is no part of the symptom
-        steady = [each if each in again else _with_any_numbers(each) for each in learnt.symptoms]
-        learnt = Learnt(_distinct(steady))
-    resources.cache.save(name, learnt)
-    return learnt
-
-
-def symptom_of_case(case: PytestCase, seen: Observation) -> dict[str, str | bool]:
-    """Return the keys of a symptom that this failure of a test would match again; none if it cannot be a symptom."""
-    if not failed_in_body(case):
-        return {}
-    if not case.raised:
-        return {"hangs": True} if seen.stopped == "timeout" else {"signal": seen.signal} if seen.signal else {}
-    raised = case.raised[0]
-    # A class that is made at run time may have any name, such as `TaskError(ValueError)`.
-    name = next(bare for each in raised.classes if (bare := each.rpartition(".")[2]).isidentifier())
-    keys = {"raises": name, "match": pattern_for(raised.message), "statement": case.statement}
-    return {key: value for key, value in keys.items() if value}
-
-
-def _learnt(repro: Repro, seen: Observation) -> Learnt:
-    assert repro.header.pytest
-    cases = named_cases(seen, repro.header.pytest.tests)
-    failures = (symptom_of_case(case, seen) for case in cases.values() if not _lacks_a_package(case, repro.subject))
-    if symptoms := _distinct([each for each in failures if each]):
-        return Learnt(symptoms)
-    for test, case in cases.items():
-        if case.outcome != "passed":
-            advice = "; --with adds a package" if _lacks_a_package(case, repro.subject) else ""
-            return Learnt(why_not=describe_case(test, case, seen) + advice)
-    return Learnt(passed=True, why_not="it passes")
-
-
-def _lacks_a_package(case: PytestCase, subject: str) -> bool:
-    """Return whether the project's own code imported something, other than the subject, that the cell lacks."""
-    raised = case.raised[0] if case.raised else None
-    missing = raised and re.match(r"No module named '(\w+)'", raised.message)
-    frames = [path for path, _, _ in raised.frames if "importlib" not in path] if raised else []
-    return bool(missing and missing[1] != subject.replace("-", "_") and frames and "site-packages" not in frames[-1])
-
-
-def _with_any_numbers(symptom: dict[str, str | bool]) -> dict[str, str | bool]:
-    """Return the symptom with its message cut short before the first number."""
-    start = re.split(r"-?\d|0x\[", str(symptom.get("match", "")))[0].rstrip("\\ ")
-    return {key: value for key, value in (symptom | {"match": start}).items() if value}
-
-
-def _distinct(symptoms: Sequence[dict[str, str | bool]]) -> list[dict[str, str | bool]]:
-    return list({str(each): each for each in symptoms}.values())[:_MAX_SYMPTOMS]
+def tried(driver: Driver, draft: PointerDraft, cell: Cell) -> tuple[PointerDraft, Learnt]:
+    """Run the test in a cell. Returns the draft with any files of the project that it turned out to need."""
+    learnt = learn(driver, draft.repro(), cell)
+    while learnt.left_behind and len(draft.include) < _MAX_INCLUDED:
+        draft = msgspec.structs.replace(draft, include=[*draft.include, *learnt.left_behind])
+        learnt = learn(driver, draft.repro(), cell)
+    return draft, learnt
 
 
 def _root_of(file: Path) -> Path:

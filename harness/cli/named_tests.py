@@ -52,12 +52,19 @@ def adopt_tests(
         series = [msgspec.structs.replace(each, installed=tuple(sorted(installed))) for each in series]
         first = [release_for(driver.resources, repro, reported)] if reported else []
         last = [release_for(driver.resources, repro, each) for each in (*also, only) if each]
-        if learning and (not only or from_test.learn(driver, repro, series[0].at(last[-1])).symptoms):
+        fails = learning
+        if learning and only:
+            draft, learnt = from_test.tried(driver, draft, series[0].at(last[-1]))
+            fails = bool(learnt.symptoms)
+            if learnt.advice:
+                log.warning("the failure is not taken for the bug: %s", learnt.advice)
+        if fails:
             try:
                 releases = [*first, *from_test.newest_first(driver, subject), *last]
                 draft = from_test.with_symptom(driver, draft, series, releases)
             except from_test.NoFailure as error:
                 log.warning("%s", error)
+                draft = error.draft
         words = [name, "--subject", subject, *(("--reported", draft.reported) if draft.reported else ())]
         if first or only or len(series) > 1:  # the release that was learnt from holds only for its own series
             draft = msgspec.structs.replace(draft, reported=first[0] if first else None)

@@ -19,11 +19,16 @@ from harness.spec.pytest_settings import pytest_requirements
 from harness.spec.reading import Misread
 from harness.spec.root import find_root
 
+_LARGEST_COPY = 32 * 2**20
+
 
 class FolderTests(msgspec.Struct, frozen=True):
+    """What a repro gets from the folder that it points to."""
+
     files: Mapping[str, Path] = {}
     requirements: tuple[str, ...] = ()
     requires_python: str = ""
+    large: Mapping[str, Path] = {}  # files to mount and not to copy
 
 
 class Declared(msgspec.Struct, frozen=True):
@@ -57,10 +62,11 @@ def folder_tests(repro_path: Path, header: Header) -> FolderTests:
     except (ValueError, OSError) as error:
         raise Misread(("pytest",), f"pytest: {error}") from None
     requirements = tuple(pytest_requirements(files, pointer.test_files[0]))
+    large = {name: files.pop(name).resolve() for name in list(files) if files[name].stat().st_size > _LARGEST_COPY}
     if is_subject:  # each release declares its own needs
-        return FolderTests(files, requirements)
+        return FolderTests(files, requirements, large=large)
     installed = (str(root),) if own.installable else own.dependencies
-    return FolderTests(files, (*requirements, *installed), own.requires_python)
+    return FolderTests(files, (*requirements, *installed), own.requires_python, large)
 
 
 def is_repository_of(root: Path, subject: str) -> bool:

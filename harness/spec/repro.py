@@ -96,7 +96,7 @@ def parse_repro(source: str, path: Path) -> Repro:
         header = metadata.tool.repro
         listed = listed_files(path.parent, header.files)
         tests = folder_tests(path, header)
-        data = data_paths(path.parent, header.data)
+        data = {**tests.large, **data_paths(path.parent, header.data)}
         mounted = data_hashes(data)
     except ValueError as error:
         place = re.search(r" \(at line (\d+).*", str(error))

@@ -67,3 +67,13 @@ def test_the_cell_gets_what_the_tests_and_their_settings_use_and_the_projects_py
     repro = draft_pointer(str(project.root / TEST), "tiny").repro()
     wanted = {"dill", "pytest-mock", "scipy<2", "pytest>=6", "pytest-cov", "pytest-xdist", "tiny", "six"}
     assert (set(repro.dependencies), repro.requires_python) == (wanted, ">=3.9")
+
+
+def test_a_file_that_only_the_sandbox_lacks_is_brought_along_or_else_not_the_bug(project, index, suite, tmp_path):
+    index.history("tiny", "c")
+    project.write("notes.txt", ""), project.write(tmp_path / "outside.txt", "")
+    outcomes = []
+    for path in ("'xnotes.txt'[1:]", repr(str(tmp_path / "outside.txt"))):
+        project.write("tests/test_a.py", f"def test_work():\n    open({path}).close()\n")
+        outcomes.append(project.repro("run", TEST, "--subject", "tiny", "--json", status=None).cell["outcome"])
+    assert outcomes == ["clean", "other"]
