@@ -22,6 +22,7 @@ COMMANDS = {
     "report": "Write up the stored results.",
     "list": "List the repros.",
     "new": "Draft a repro from a bug report or a script.",
+    "shrink": "Cut a long repro down to the lines that show its bug.",
     "mine": "Turn the regression tests in a repository's history into repros.",
     "export": "Write a folder that replays a stored cell without the harness.",
     "init": "Set up repros in this project.",
@@ -82,8 +83,8 @@ def _run() -> int:
     try:
         return repro.main(prog_name="repro", standalone_mode=False) or 0
     except click.ClickException as error:
-        error.message = printable(error.message)
-        error.show()
+        error.show(shown := io.StringIO())
+        click.echo(printable(shown.getvalue()), err=True, nl=False)
         return 2
     except click.Abort:
         click.echo("interrupted; finished results are stored", err=True)

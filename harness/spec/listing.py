@@ -42,7 +42,7 @@ def walk(start: Path, boundary: Path, skip: Callable[[Path], bool] = lambda path
 
 def listed_files(folder: Path, names: Sequence[str]) -> dict[str, Path]:
     """Return the files that a header's `files` stands for, by their paths from the script's folder."""
-    found = {}
+    found: dict[str, Path] = {}
     for name in dict.fromkeys(names):
         try:
             if Path(name).is_absolute() or ".." in Path(name).parts:

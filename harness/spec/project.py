@@ -1,8 +1,8 @@
 """A project: where it keeps its repros, matrix and ledger, and what the package brings beneath them."""
 
 import logging
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,6 +46,9 @@ class Project:
 
     def repro(self, name: str) -> Repro:
         """Load a repro by its path, or by its id, where the project's own come before the packaged ones."""
+        return self._named(name, partial(self._paths, bundled=True))
+
+    def _named(self, name: str, scan: Callable[[], dict[str, list[Path]]]) -> Repro:
         if name in self._adopted:
             return self._adopted[name]
         if "::" in name:
@@ -55,7 +58,7 @@ class Project:
             if not Path(name).exists():
                 raise InputError(f"{name}: no such file{nearest(name, map(str, beside))}")
             return load_repro(Path(name))
-        paths = self._paths(bundled=True)
+        paths = scan()
         if name not in paths:
             raise InputError(f'unknown repro "{name}"{nearest(name, paths) or "; `repro list` shows them all"}')
         return _load_only(paths[name])
@@ -69,7 +72,8 @@ class Project:
             paths = self._paths(bundled or not self.repros_dir.is_dir())
             return [repro for id, files in paths.items() if (repro := self._load_or_warn(id, files))]
         chosen: dict[str, Repro] = {}
-        for repro in map(self.repro, names):
+        scan = cache(partial(self._paths, bundled=True))
+        for repro in (self._named(name, scan) for name in names):
             other = chosen.setdefault(repro.id, repro)
             if other.path.resolve() != repro.path.resolve():
                 raise InputError(f'{repro.path}: the id "{repro.id}" is also that of {other.path}; rename one')

@@ -136,8 +136,9 @@ class Reporter:
         new = set(sys.modules) - self.modules
         self.modules |= new
         loaded = [sys.modules.get(name) for name in new if "." not in name]
-        paths = [vars(module).get("__file__") for module in loaded if type(module) is type(sys)]
-        paths = [os.path.abspath(path) for path in paths if isinstance(path, str)]
+        # Not by getattr, which would make a lazy module load.
+        spaces = [object.__getattribute__(each, "__dict__") for each in loaded if issubclass(type(each), type(sys))]
+        paths = [os.path.abspath(each["__file__"]) for each in spaces if isinstance(each.get("__file__"), str)]
         local = [path[len(WORK) :].replace("\\", "/") for path in paths if path.startswith(WORK)]
         if local:
             note("imported", paths=local)
