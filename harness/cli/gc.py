@@ -1,3 +1,5 @@
+"""The command `repro gc`."""
+
 from collections import Counter
 from contextlib import closing
 

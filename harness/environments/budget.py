@@ -27,6 +27,8 @@ _SURVEYS = 100  # other processes add to the cache too, so look again whenever w
 
 
 class Entry(msgspec.Struct, frozen=True, order=True):
+    """Something that can be evicted. Entries sort by when they were last used."""
+
     used: float
     size: int
     name: str  # kind/id

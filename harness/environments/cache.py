@@ -91,6 +91,7 @@ class Cache:
             return None
 
     def save(self, name: str, value: object) -> None:
+        """Store a small value as JSON, whole or not at all."""
         files.write_atomically(self.root / name, msgspec.json.encode(value))
 
     @contextmanager
@@ -241,6 +242,7 @@ class Cache:
         return checked
 
     def _dead(self) -> list[Path]:
+        """Return the own folders of processes that have ended without removing them."""
         dead = []
         for folder in (self.root / "running").glob("*/"):
             lock = self._lock(folder.with_suffix(".lock"))

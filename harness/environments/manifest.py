@@ -69,6 +69,7 @@ def mark_as_trusted(bytecode: Path | str) -> None:
 
 
 def is_trusted(size: int, time: int) -> bool:
+    """Return whether a file of this size and time is as `mark_as_trusted` left it."""
     return time == fixed_time(size)
 
 

@@ -18,12 +18,14 @@ from harness.platforms.stage import INSIDE
 
 
 class Build(msgspec.Struct, frozen=True):
+    """The CUDA version and the cards that a library is built for, from one release on."""
+
     since: str = msgspec.field(name="from")
     cuda: str
     cards: tuple[float, float]
 
     def fits(self, gpu: Gpu) -> bool:
-        """From CUDA 11 on, a driver runs every minor version of its own major one."""
+        """Return whether the build runs on this GPU. From CUDA 11 on, a driver runs all of its major version."""
         needed = float(self.cuda)
         return float(gpu.cuda) >= (needed if needed < 11 else int(needed)) and (
             self.cards[0] <= float(gpu.capability) <= self.cards[1]
@@ -31,6 +33,8 @@ class Build(msgspec.Struct, frozen=True):
 
 
 class Library(msgspec.Struct, frozen=True):
+    """A library's builds, and the code which proves that it can use a GPU."""
+
     proof: str
     builds: tuple[Build, ...] = ()
 
@@ -39,11 +43,13 @@ LIBRARIES = msgspec.convert(tomllib.loads(Path(__file__).with_suffix(".toml").re
 
 
 class TakesGpus(Platform, Protocol):
+    """A platform that can give a trial GPUs."""
+
     def run(self, trial: Trial, gpus: Sequence[Gpu] = ()) -> Observation: ...
 
 
 def fitting_releases(gpu: Gpu) -> tuple[str, ...]:
-    """Where no build fits there is no constraint, and the proof says what is wrong."""
+    """Return constraints to the releases that run on this GPU. Where none does, the proof says what is wrong."""
     constraints = []
     for name, library in LIBRARIES.items():
         if fitting := [at for at, build in enumerate(library.builds) if build.fits(gpu)]:
@@ -53,6 +59,8 @@ def fitting_releases(gpu: Gpu) -> tuple[str, ...]:
 
 
 class Cuda:
+    """The platform that adds GPUs to another."""
+
     def __init__(self, cache: Cache, base: TakesGpus, gpus: Sequence[Gpu]) -> None:
         self._cache, self._base, self._gpus = cache, base, gpus
         self._proven: set[tuple[tuple[Path, ...], str, tuple[Gpu, ...], tuple[tuple[str, str], ...]]] = set()
@@ -101,7 +109,7 @@ class Cuda:
 
     @contextmanager
     def _taken(self, count: int) -> Iterator[tuple[Gpu, ...]]:
-        """By file locks, so that harnesses on one cache take turns. All or none, lest two wait for each other."""
+        """Hold this many GPUs by file locks. It takes all or none, so that two harnesses never wait for each other."""
         from filelock import FileLock
 
         while True:

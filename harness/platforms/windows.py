@@ -22,7 +22,7 @@ _CRASHES = {
 def variables(
     stage: Stage, python: PurePath, venv: PurePath, home: PurePath, tmp: PurePath, report: PurePath, system: str
 ) -> dict[str, str]:
-    """`python` is the base interpreter's prefix, where conda keeps its DLLs; `system` is the Windows folder."""
+    """Return a trial's variables. `python` is the base prefix, which has conda's DLLs; `system` is Windows' folder."""
     own = (venv / "Scripts", python, python / "Library" / "bin")
     path = ";".join([*map(str, own), *(system + folder for folder in _SYSTEM_PATH)])
     given = stage.variables(venv, home, tmp, report, path)
@@ -31,10 +31,10 @@ def variables(
 
 
 def write_orders(folder: Path, command: Sequence[str], cwd: PurePath, env: Mapping[str, str], job: str = "") -> None:
-    """For `inside/supervise.py`."""
+    """Write the file that tells `inside/supervise.py` what to start."""
     (folder / "orders").write_text(ascii((list(command), str(cwd), dict(env), job)))
 
 
 def with_signal(seen: Observation) -> Observation:
-    """The status stays, so that a symptom may name either."""
+    """Add the signal that a crash's exit status stands for. The status stays, so that a symptom may name either."""
     return msgspec.structs.replace(seen, signal=_CRASHES.get(seen.exit or 0))

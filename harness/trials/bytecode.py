@@ -26,7 +26,7 @@ from harness.platforms.stage import INSIDE
 
 _BATCH = 200  # modules to a trial, so that two cells which need the same ones share the work
 _SIMILAR = 6  # releases to look in for equal sources; the newest have only been fetched, and have no bytecode yet
-_compiling: dict[tuple[str, int], threading.Event] = {}  # by `_Module.likeness`; set when that work has ended
+_compiling: dict[tuple[str, int], threading.Event] = {}  # by `_Module.identity`; set when that work has ended
 
 
 class _Module(msgspec.Struct, frozen=True):
@@ -46,11 +46,12 @@ class _Module(msgspec.Struct, frozen=True):
         """Return the path of the empty file which says that the module must not have bytecode."""
         return self.stored.removesuffix("pyc") + "never"
 
-    def likeness(self) -> tuple[str, int]:
+    def identity(self) -> tuple[str, int]:
         """Return what the module shares with an equal one in another release. Its time stands for its content."""
         return self.bytecode, os.stat(self.site + self.source).st_mtime_ns
 
-    def is_settled(self) -> bool:
+    def is_decided(self) -> bool:
+        """Return whether the store has the module's bytecode or its refusal."""
         return os.path.exists(self.stored) or os.path.exists(self.refusal)
 
 
@@ -62,36 +63,28 @@ class SharedBytecode:
         self._provided: set[tuple[Path, str]] = set()
 
     def provide(self, kind: str, environment: Environment, platform: Platform) -> None:
-        """Call this before a trial."""
+        """Give the environment the bytecode that its next trial of this kind is expected to need."""
         if kind and environment.wheels and (environment.root, kind) not in self._provided:
             self._provided.add((environment.root, kind))
-            compile_ahead(kind, environment, platform, self._cache)
+            _share(sorted(self._imports(kind)), environment, platform, self._cache)
 
     def note(self, kind: str, environment: Environment, compiled: Sequence[str]) -> None:
-        """Call this after a trial, with the modules that it had to compile."""
+        """Remember the modules that a trial of this kind had to compile for itself."""
         if kind and environment.wheels and compiled:
             self._provided.discard((environment.root, kind))
-            note_imports(kind, compiled, self._cache)
+            if not (known := self._imports(kind)).issuperset(compiled):  # only a hint, so a race may lose some
+                self._cache.save(_imports_name(kind), sorted(known.union(compiled)))
+
+    def _imports(self, kind: str) -> set[str]:
+        return self._cache.load(_imports_name(kind), set[str]) or set()
 
 
-def note_imports(kind: str, modules: Iterable[str], cache: Cache) -> None:
-    """Remember that trials of this kind import these modules. It is a hint, so a race may lose some."""
-    known = set(cache.load(_imports(kind), list[str]) or ())
-    if not known.issuperset(modules := set(modules)):
-        cache.save(_imports(kind), sorted(known | modules))
-
-
-def compile_ahead(kind: str, environment: Environment, platform: Platform, cache: Cache) -> None:
-    """Give the environment bytecode for what earlier trials of this kind imported."""
-    share_bytecode(cache.load(_imports(kind), list[str]) or (), environment, platform, cache)
-
-
-def share_bytecode(modules: Iterable[str], environment: Environment, platform: Platform, cache: Cache) -> None:
+def _share(modules: Iterable[str], environment: Environment, platform: Platform, cache: Cache) -> None:
     """Give the store and the environment bytecode for these modules, which are paths within site-packages."""
     site = long_path(environment.site_packages) + os.sep
     mounted = tuple(f"{environment.root / path}{os.sep}".removeprefix(site) for path, _ in environment.mounts)
     lacking = _without_bytecode(modules, environment, mounted)
-    if missing := [module for module in lacking if not module.is_settled()]:
+    if missing := [module for module in lacking if not module.is_decided()]:
         _compile_once(missing, environment, platform, cache)
     for module in lacking:
         if not module.source.startswith(mounted) and os.path.exists(module.stored):
@@ -100,7 +93,7 @@ def share_bytecode(modules: Iterable[str], environment: Environment, platform: P
                 link_file(module.stored, site + module.bytecode, copy=not platform.isolated)
 
 
-def _imports(kind: str) -> str:
+def _imports_name(kind: str) -> str:
     return f"imports/{digest(kind)}.json"
 
 
@@ -126,8 +119,8 @@ def _without_bytecode(modules: Iterable[str], environment: Environment, mounted:
         source = native(module)
         folder, separator, name = source.rpartition(os.sep)
         pycache, compiled = f"{folder}{separator}__pycache__", name.removesuffix(".py") + ending
-        # Where a trial can write, the bytecode in its environment may be its own, so the store's is looked for first.
         for wheel, site in owners.get(module.partition("/")[0], ()) if ".." not in module else ():
+            # Bytecode that only the environment has is a trial's own, and will be thrown away.
             if has(site + pycache, compiled) and (source.startswith(mounted) or has(own + pycache, compiled)):
                 break
             if has(site + folder, name):
@@ -146,6 +139,7 @@ def _link_from_similar(modules: Sequence[_Module]) -> list[_Module]:
 
 
 def _link_from(site: str, module: _Module) -> bool:
+    """Link the module's bytecode from another wheel's folder, if that has the same source and trusted bytecode."""
     with suppress(OSError):
         compiled = os.stat(site + module.bytecode)
         ours, theirs = module.site + module.source, site + module.source
@@ -161,7 +155,7 @@ def _link_from(site: str, module: _Module) -> bool:
 
 
 def _compile_once(modules: Sequence[_Module], environment: Environment, platform: Platform, cache: Cache) -> None:
-    """Settle the modules. One whose like another thread is compiling is left until that has ended, and then linked."""
+    """Give each module bytecode or a refusal. If another thread is compiling an equal one, wait and link that."""
     while modules:
         left, others = [], set()
         for start in range(0, len(modules), _BATCH):
@@ -169,16 +163,16 @@ def _compile_once(modules: Sequence[_Module], environment: Environment, platform
             claimed = {}
             try:
                 for module in modules[start : start + _BATCH]:
-                    if (claim := _compiling.setdefault(likeness := module.likeness(), done)) is done:
-                        claimed[likeness] = module
+                    if (claim := _compiling.setdefault(identity := module.identity(), done)) is done:
+                        claimed[identity] = module
                     else:
                         left.append(module)
                         others.add(claim)
-                if batch := _link_from_similar([module for module in claimed.values() if not module.is_settled()]):
+                if batch := _link_from_similar([module for module in claimed.values() if not module.is_decided()]):
                     _compile(batch, environment, platform, cache)
             finally:
-                for likeness in claimed:
-                    del _compiling[likeness]
+                for identity in claimed:
+                    del _compiling[identity]
                 done.set()
         for other in others:
             other.wait()
@@ -186,6 +180,7 @@ def _compile_once(modules: Sequence[_Module], environment: Environment, platform
 
 
 def _compile(modules: Sequence[_Module], environment: Environment, platform: Platform, cache: Cache) -> None:
+    """Compile the modules in one trial, and put each one's bytecode or refusal into the store."""
     with cache.scratch() as folder:
         (folder / "modules.txt").write_bytes(os.fsencode("\n".join(module.source for module in modules)))
         for number, module in enumerate(modules):

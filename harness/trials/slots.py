@@ -1,4 +1,4 @@
-"""Admission: a trial starts when there are cores and memory for it, in the order of asking."""
+"""Lets a trial start when there are cores and memory for it, in the order of asking."""
 
 import threading
 from collections import deque
@@ -9,6 +9,8 @@ from harness.cancel import CancelToken
 
 
 class Slots:
+    """The cores and memory that the trials of one command share."""
+
     def __init__(self, cores: int, memory: int, cancel: CancelToken) -> None:
         self._cores, self._memory, self._cancel = cores, memory, cancel
         self._free_cores, self._free_memory = cores, memory
@@ -17,7 +19,7 @@ class Slots:
 
     @contextmanager
     def taken(self, cores: int = 1, memory: int = 0, *, alone: bool = False) -> Iterator[None]:
-        """One who asks for more than there is runs alone."""
+        """Wait for cores and memory, and hold them for the block. A trial that asks for more than all runs alone."""
         cores, memory = self._cores if alone else min(cores, self._cores), min(memory, self._memory)
         with self._changed:
             self._queue.append(turn := object())

@@ -1,6 +1,6 @@
-"""Imported by every Python of an environment. Notes each module that had no bytecode, and what compiling it cost.
+"""Notes each module that had no bytecode, and what compiling it cost. Every Python of an environment imports this.
 
-The harness takes that time off the trial's clock, and afterwards compiles those modules for all later trials.
+The harness takes that time off the trial's clock, and compiles those modules for later trials.
 """
 
 import os
