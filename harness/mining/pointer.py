@@ -75,9 +75,13 @@ def symptom_of(test: str, case: PytestCase, packages: Collection[str]) -> Sympto
         frame = function if path.endswith("/__init__.py") and function.isidentifier() else PurePosixPath(path).name
         return {"raises": name, "match": _NUMBER.sub(r"\\S+", pattern_for(raised.message) or ""), "frame": frame}
     lines = [f"{PurePosixPath(path).name}:{line}" for path, line, _ in raised.frames if _is_file_of(test, path)]
-    # The line says which assertion failed. The values in its message may differ in each run.
-    words = re.split(r"[^\s(\[{]*\d", raised.message.strip().partition("\n")[0])[0] if lines else raised.message
-    return {"raises": name, "match": pattern_for(words) or "", "frame": lines[-1] if lines else ""}
+    if not lines:
+        return {"raises": name, "match": pattern_for(raised.message) or ""}
+    # The line says which statement failed. The values in its message may differ in each run.
+    words = re.split(r"[^\s(\[{]*\d", raised.message.strip().partition("\n")[0])[0]
+    has_own_message = name == "AssertionError" and case.statement.startswith("assert") and words[:6] != "assert"
+    is_tests_own_text = has_own_message or case.statement.startswith("raise ")
+    return {"raises": name, "match": "" if is_tests_own_text else pattern_for(words) or "", "frame": lines[-1]}
 
 
 def title_of(test: str, symptom: SymptomKeys, source_files: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ from harness.bisecting.clone import Clone
 from harness.bisecting.release_commit import ReleaseCommit, release_commit
 from harness.environments.environments import Environments
 from harness.errors import InputError
+from harness.files import digest
 from harness.git import git
 
 log = logging.getLogger(__name__)
@@ -20,10 +21,14 @@ class ReleaseLine:
         self.versions = list(versions)
         self._made_from: dict[str, ReleaseCommit] = {}
         self._ancestors = cache(lambda commit: set(git(clone.folder, "rev-list", commit, "--").decode().split()))
-        problems = []
+        refs, problems = git(clone.folder, "for-each-ref").hex(), []
         for version in versions:
+            released = [file.id for file in environments.index.release(package, version).files]
+            name = f"mining/{digest(refs, version, released)}.json"  # without a tag, the search takes seconds
             try:
-                self._made_from[version] = release_commit(clone, environments, package, version)
+                found = environments.cache.load(name, ReleaseCommit)
+                self._made_from[version] = found or release_commit(clone, environments, package, version)
+                environments.cache.save(name, self._made_from[version])
             except InputError as error:  # older than the repository, and still worth running
                 problems.append(error)
         if not self._made_from:
