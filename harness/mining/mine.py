@@ -74,11 +74,11 @@ def mine(driver: Driver, subject: str, options: MiningOptions) -> Mined:
         for ref, _, test in (each.partition(":") for each in options.keep):
             kept.setdefault(clone.resolve(ref), []).extend(filter(None, [test]))
         ends = clone.range(options.commits) if options.commits else None
-        line = ReleaseLine(clone, resources.environments, subject, versions)
         history = History(clone.folder, _import_names(driver, subject, versions))
-        if not any(map(history.installed_path, history.files(ends[1] if ends else "HEAD"))):
+        if not any(map(history.installed_path, history.files(ends[1] if ends else next(iter(kept), "HEAD")))):
             names = " or ".join(sorted(history.packages))
             raise InputError(f"{options.repository} holds no package named {names}; is it the repository of {subject}?")
+        line = ReleaseLine(clone, resources.environments, subject, versions)
         candidates = _candidates(history, line, ends, kept)
         miner, done = _Miner(driver, subject, options, history, line, kept), count(1)
 
