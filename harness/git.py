@@ -53,7 +53,7 @@ def check_out(clone: Path, commit: str, origin: str) -> None:
         absent = os.fsdecode(git(clone, "ls-files", "-z", "--deleted")).split("\0")[:-1]
         if not absent or any(name.endswith(".py") for name in absent):
             raise
-        log.info("%s lacks %d files of %s, such as %s", redact(origin), len(absent), commit[:10], absent[0])
+        log.debug("%s lacks %d files of %s, such as %s", redact(origin), len(absent), commit[:10], absent[0])
     git(clone, "clean", "--quiet", "-dffx")
     _check_out_submodules(clone, origin)
 

@@ -1,4 +1,4 @@
-"""What a bisection can vary: the subject's release, another package's, Python, or the day."""
+"""Builds the axis that a bisection searches: the subject's release, another package's, Python, or the day."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -45,21 +45,23 @@ def axis_for(
     releases: str | None,
     release: str | None,
 ) -> Axis:
-    """`releases` selects among what is varied. `release` is the subject's: where to start, or what to hold."""
+    """Return the axis of `vary`, limited to `releases`. `release` is the subject's, to start from or to hold."""
     if vary in (None, repro.subject):
-        return _subject(resources, repro, series, releases, release)
+        return _subject_axis(resources, repro, series, releases, release)
     cell = series.at(release_for(resources, repro, release))
     if vary == "python":
-        return _pythons(setups, repro, cell, releases)
+        return _python_axis(setups, repro, cell, releases)
     if vary == "date":
         if releases:
             raise InputError("--releases does not go with --vary date; --release chooses the release that is held")
-        return _days(resources, setups, repro, cell)
+        return _date_axis(resources, setups, repro, cell)
     assert vary
-    return _package(resources, setups, repro, cell, vary, releases)
+    return _package_axis(resources, setups, repro, cell, vary, releases)
 
 
-def _subject(resources: Resources, repro: Repro, series: Series, releases: str | None, release: str | None) -> Axis:
+def _subject_axis(
+    resources: Resources, repro: Repro, series: Series, releases: str | None, release: str | None
+) -> Axis:
     header = repro.header
     labels = choose(repro.subject, [releases or "all"], resources.index, header.releases, header.reported)
     start = release_for(resources, repro, release) if release or header.reported else None
@@ -68,10 +70,12 @@ def _subject(resources: Resources, repro: Repro, series: Series, releases: str |
     ranges = ",".join(term for term in (releases or "").split(",") if term.startswith(tuple("<>=!~")))
     if start and (release or releases in (None, ranges)) and in_range(start, ranges):  # it may be yanked, or an rc
         labels = sorted({*labels, start}, key=Version)
-    return _axis(repro.subject, labels, series.at, start, _finals(resources.index, repro.subject))
+    return _axis(repro.subject, labels, series.at, start, _final_releases(resources.index, repro.subject))
 
 
-def _package(resources: Resources, setups: Setups, repro: Repro, cell: Cell, name: str, releases: str | None) -> Axis:
+def _package_axis(
+    resources: Resources, setups: Setups, repro: Repro, cell: Cell, name: str, releases: str | None
+) -> Axis:
     chosen = choose(name, [releases or "all"], resources.index)
     setup = setups.of(repro, cell)
     installable = usable(resources.environments, name, setup.python)
@@ -82,11 +86,11 @@ def _package(resources: Resources, setups: Setups, repro: Repro, cell: Cell, nam
         [each for each in chosen if Version(each) in installable],
         lambda version: replace(series, with_=tuple(sorted([*others, f"{name}=={version}"]))).at(cell.release),
         setup.lock.versions.get(name),
-        _finals(resources.index, name),
+        _final_releases(resources.index, name),
     )
 
 
-def _pythons(setups: Setups, repro: Repro, cell: Cell, releases: str | None) -> Axis:
+def _python_axis(setups: Setups, repro: Repro, cell: Cell, releases: str | None) -> Axis:
     automatic = setups.pythons(repro, replace(cell.series, python=None).at(cell.release))
     terms = (releases or "").split(",")
     named, ranges = [t for t in terms if t[:1].isdigit()], [t for t in terms if t.startswith(tuple("<>=!~"))]
@@ -101,8 +105,8 @@ def _pythons(setups: Setups, repro: Repro, cell: Cell, releases: str | None) -> 
     )
 
 
-def _days(resources: Resources, setups: Setups, repro: Repro, cell: Cell) -> Axis:
-    """From the day on which the release came out."""
+def _date_axis(resources: Resources, setups: Setups, repro: Repro, cell: Cell) -> Axis:
+    """Return the axis of days from the one on which the release came out."""
     released = resources.index.release(repro.subject, cell.release).date if cell.is_published else None
     if not released:
         raise InputError(NO_DATES.format(name=repro.subject).partition(": ")[0])
@@ -122,5 +126,5 @@ def _axis(
     return Axis(name, labels, [cell_at(label) for label in labels], position, published)
 
 
-def _finals(index: Index, name: str) -> list[str]:
+def _final_releases(index: Index, name: str) -> list[str]:
     return [each for each in index.published(name) if not Version(each).is_prerelease]

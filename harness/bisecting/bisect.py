@@ -1,4 +1,4 @@
-"""`repro bisect`: where along one axis a bug comes and goes, and why."""
+"""`repro bisect`: finds where along one axis a bug comes and goes, and why."""
 
 import logging
 from collections.abc import Mapping, Sequence

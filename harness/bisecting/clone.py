@@ -1,4 +1,4 @@
-"""A private clone of a library's repository, and `git bisect run` in it."""
+"""Clones a library's repository, reads its history, and runs `git bisect` in it."""
 
 import os
 import re
@@ -33,7 +33,7 @@ class Clone:
     """A repository cloned into an empty folder, so that the user's own is never touched."""
 
     def __init__(self, repository: str, folder: Path, *, lean: bool = True) -> None:
-        """With `lean`, a remote repository's files are fetched only when they are read."""
+        """Clone a path or URL. With `lean`, a remote repository's files are fetched only when they are read."""
         self.folder, self.repository = folder, repository
         remote = not os.path.exists(repository)
         origin = repository if remote else os.path.abspath(repository)

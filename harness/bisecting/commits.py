@@ -1,4 +1,4 @@
-"""From a change between two releases to the commit that made it."""
+"""Traces a change between two releases to the commit that made it."""
 
 import tarfile
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class Trace(Struct, frozen=True):
 def trace(
     environments: Environments, clone: Clone, crossings: Crossings, name: str, change: Change, cause: Cause | None
 ) -> Trace:
-    """`name` is the package whose repository was cloned."""
+    """Find the commit of the package `name`, whose repository was cloned, that made a change."""
     if cause and name not in cause.names:
         return Trace(problem=f"no commit of {name} was looked for, since the cause lies elsewhere")
     try:
@@ -56,7 +56,10 @@ def trace(
 
 
 class _Tracer:
-    """A way is how a commit is installed: None builds it, and a tag's commit lays it over that release's wheel."""
+    """Searches the commits between two releases.
+
+    A `way` is how a commit is installed: None builds it, and a release's commit lays it over that release's wheel.
+    """
 
     def __init__(
         self,
@@ -104,7 +107,7 @@ class _Tracer:
         return Trace(problem="no commit's Python files flip the outcome over one wheel; it may lie in compiled code")
 
     def _differ(self, unchanged: str, changed: str, way: str | None) -> bool:
-        """Whether the two commits are as before and after the change, on a second run too."""
+        """Return whether the two commits are as before and after the change, on a second run too."""
 
         def differ() -> bool:
             return self._changed(unchanged, way) is False and self._changed(changed, way) is True
@@ -122,7 +125,7 @@ class _Tracer:
         return None if shown is None else shown is not self._fixed
 
     def _lock_at(self, commit: str, way: str | None) -> Crossed | None:
-        """The commit among the packages of one of the two releases, or failing that with what it asks for."""
+        """Return a lock of the commit with one of the two releases' packages, or else with what it asks for."""
         side = self._sides[way or self._new]
         catalog = self._crossings.catalog(side.python)
         try:
@@ -142,7 +145,7 @@ class _Tracer:
         return self._crossings.catalog(side.python).file(by_name(side.pins)[self._name])
 
     def _archived(self, commit: str) -> Distribution:
-        """As an sdist of the commit's day, so that it is built with the tools of that day."""
+        """Return the commit as an sdist of its own day, so that it is built with the tools of that day."""
         self._clone.check_out(commit)
         path, version = self._folder / f"{commit}.tar", self._released(self._new).version
         with tarfile.open(path, "w") as tar:

@@ -1,4 +1,4 @@
-"""A commit of a library with compiled parts, approximated: its Python files over a released wheel."""
+"""Approximates a commit of a library with compiled parts, by laying its Python files over a released wheel."""
 
 import os
 import zipfile
@@ -25,7 +25,7 @@ def overlay(site: Path, tagged: set[str], checkout: Path, wheel: Path) -> None:
 
 
 def python_files(site: Path, checkout: Path) -> dict[str, Path]:
-    """The checkout's Python files, by their names in the wheel that is unpacked in `site`."""
+    """Return the checkout's Python files, by their names in the wheel that is unpacked in `site`."""
     found: dict[str, Path] = {}
     for top in site.iterdir():
         wanted = {name for name, _ in _walk(top, site)}
@@ -40,7 +40,7 @@ def python_files(site: Path, checkout: Path) -> dict[str, Path]:
 
 
 def _walk(top: Path, root: Path) -> Iterator[tuple[str, Path]]:
-    """Links are followed, as a build follows them, but never out of the root or in a circle."""
+    """Yield the Python files under `top`. Links are followed, but never out of the root or in a circle."""
     root = root.resolve()
     if top.suffix == ".py" and top.is_file() and top.resolve().is_relative_to(root):
         yield top.name, top

@@ -1,4 +1,4 @@
-"""What the commands that run trials have in common: a driver that shows progress, and printing its answers."""
+"""Gives the commands that run trials a driver that shows progress, and prints their answers."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager

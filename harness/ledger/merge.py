@@ -1,4 +1,4 @@
-"""Joining ledgers. The files that come out depend only on the set of lines that went in."""
+"""Joins ledgers. The files that come out depend only on the set of lines that went in."""
 
 import logging
 import re
@@ -26,7 +26,7 @@ class Merged(msgspec.Struct, frozen=True):
 
 
 def merge(sources: Sequence[Path], into: Path, cache: Cache) -> Merged:
-    """A source is a file of results, or a folder with ledgers at any depth. Nothing changes if one is refused."""
+    """Add files of results, or folders with ledgers at any depth, to a ledger. Nothing changes if one is refused."""
     ledger = Ledger(into, cache=cache)
     files = [path for source in sources for path in _files(source)]
     with cache.scratch() as incoming:  # sorted by repro on disk, so that only one is in memory at a time
@@ -69,7 +69,7 @@ def _sort_out(path: Path, folder: Path) -> None:
 
 
 def _join(path: Path, incoming: Path, cache: Cache) -> tuple[int, int]:
-    """Returns how many results are new, and how many there are. The oldest come first, so that git shows additions."""
+    """Add lines to a file, oldest first so that git shows additions. Return how many are new, and the total."""
 
     def times(source: Path) -> dict[bytes, float]:
         return {line: result.at.timestamp() for line, result in _lines(source)} if source.exists() else {}

@@ -1,4 +1,4 @@
-"""The releases that a subject had when it was last run, kept beside the results.
+"""Keeps, beside the results, the releases that a subject had when it was last run.
 
 Without them, a report made offline could not tell neighbouring releases from ones with untested releases between.
 """

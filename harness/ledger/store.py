@@ -33,7 +33,7 @@ class Ledger:
         return self.folder / f"{repro}.jsonl"
 
     def read(self, repro: str, *, tails: bool = True) -> Iterator[Result]:
-        """Every stored result of a repro. Without `tails`, a large ledger takes far less memory."""
+        """Yield every stored result of a repro. Without `tails`, a large ledger takes far less memory."""
         for folder in filter(None, (self._beneath, self.folder)):
             path = folder / f"{repro}.jsonl"
             if path.is_file():
@@ -64,7 +64,7 @@ class Ledger:
             return self._latest.get((cell, via, script))
 
     def recorded(self, repros: Iterable[str]) -> list[Result]:
-        """As `read`, from memory."""
+        """Return the stored results of these repros, reading each file only once."""
         with self._guard:
             for repro in (repros := set(repros)):
                 self.under(repro, "")
@@ -120,7 +120,7 @@ class Ledger:
 
 
 def parse_lines(lines: Iterable[bytes], name: str) -> Iterator[tuple[bytes, Result]]:
-    """A damaged line is reported and costs no other. A newer format stops everything."""
+    """Yield each line with its result. A damaged line is reported and skipped; a newer format is an error."""
     for number, raw in enumerate(lines, 1):
         line = raw.removeprefix(b"\xef\xbb\xbf").strip()
         if not line:
@@ -143,7 +143,7 @@ def parse_lines(lines: Iterable[bytes], name: str) -> Iterator[tuple[bytes, Resu
 
 
 def _compact(result: Result) -> Result:
-    """For keeping in memory: the texts that many results have in common are shared."""
+    """Return the result with its common texts interned, so that many take little memory."""
     return msgspec.structs.replace(
         result,
         lock=sys.intern(result.lock),

@@ -10,6 +10,7 @@ from harness.environments.index import Index
 from harness.environments.target import HOST_OS
 from harness.errors import InputError, nearest
 from harness.ledger.timeline import release_order
+from harness.planning.pairs import refine
 from harness.spec import selection
 from harness.spec.cell import Cell, Series
 from harness.spec.matrix import Matrix, Suite
@@ -66,6 +67,7 @@ def plan(
     """Return the cells of each part of a suite. `with_` and `installed` apply to them all."""
     cells: dict[Cell, Repro] = {}
     for part in parts:
+        own: dict[Cell, Repro] = {}
         companions = [
             [f"{name}=={version}" for version in choose(name, terms, index)] for name, terms in part.with_.items()
         ]
@@ -82,15 +84,16 @@ def plan(
                 series = Series(
                     repro.id,
                     platform,
-                    None if python == "auto" else python,
+                    None if python == "auto" or (tree and python == "supported") else python,
                     tuple(sorted({*pins, *with_})),
                     as_of,
                     tuple(sorted(set(installed))),
                 )
                 for release in releases:
-                    cells[series.at(release)] = repro
-                if len(cells) > MAX_CELLS:
+                    own[series.at(release)] = repro
+                if len(cells) + len(own) > MAX_CELLS:
                     raise InputError(f"the plan has more than the limit of {MAX_CELLS} cells; narrow it")
+        cells |= own if tree else refine(part, own, matrix, index)
     return [Planned(repro, cell) for cell, repro in cells.items()]
 
 
@@ -144,6 +147,8 @@ def _repros_of(subject: str, project: Project, names: Sequence[str]) -> list[Rep
 
 
 def _belongs(repro: Repro, part: Suite) -> bool:
-    return (not part.repros or any(fnmatchcase(repro.id, pattern) for pattern in part.repros)) and (
-        not part.subjects or repro.subject in part.subjects
+    return (
+        (not part.repros or any(fnmatchcase(repro.id, pattern) for pattern in part.repros))
+        and (not part.subjects or repro.subject in part.subjects)
+        and (not part.folders or any(repro.path.resolve().parent.match(each) for each in part.folders))
     )

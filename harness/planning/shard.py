@@ -1,4 +1,4 @@
-"""Dividing and ordering a plan by the times in the ledger. Pure."""
+"""Divides and orders a plan by the times in the ledger."""
 
 import math
 import re
@@ -37,7 +37,7 @@ def parse_shard(text: str) -> Shard:
 
 
 def split(planned: Sequence[Planned], count: int, recorded: Iterable[Result], *, fresh: bool = False) -> Split:
-    """Runs of neighbouring releases, which share their heavy wheels, of about equal time.
+    """Divide a plan into shards of about equal time, keeping together neighbouring releases, which share wheels.
 
     What this very split has stored is left out of account, so its shards agree whichever of them have run.
     """
@@ -61,7 +61,7 @@ def split(planned: Sequence[Planned], count: int, recorded: Iterable[Result], *,
 
 
 def longest_first(planned: Sequence[Planned], recorded: Iterable[Result]) -> list[Planned]:
-    """So that no core idles at the end.
+    """Order cells by expected time, longest first, so that no core idles at the end.
 
     Times within a factor of two count as equal, and a release's cells stay together: in a sweep that is larger than
     the cache, a wheel is then finished with before it is evicted.
@@ -73,7 +73,7 @@ def longest_first(planned: Sequence[Planned], recorded: Iterable[Result]) -> lis
 
 
 def expected_seconds(planned: Sequence[Planned], recorded: Iterable[Result]) -> dict[Cell, float]:
-    """A cell's own last time; else the median of its repro on its platform, of its repro, or of everything."""
+    """Estimate each cell by its last time, else by the median of its repro on its platform, its repro, or all."""
     return _seconds(planned, _latest(recorded))
 
 
@@ -84,7 +84,7 @@ class _Timed(msgspec.Struct, frozen=True, order=True, gc=False):
 
 
 def _latest(recorded: Iterable[Result]) -> dict[Cell, _Timed]:
-    """Whatever the order of the ledger's lines."""
+    """Return each cell's latest result, whatever the order of the ledger's lines."""
     latest: dict[Cell, _Timed] = {}
     for result in recorded:
         if not result.here:
@@ -120,7 +120,7 @@ def _releases(ordered: Sequence[Planned]) -> list[list[Planned]]:
 
 
 def _cut(ordered: Sequence[Planned], count: int, seconds: Callable[[Planned], float]) -> list[list[Planned]]:
-    """A release is cut in two only if it is too large a part of a shard to be moved whole."""
+    """Cut the ordered cells into shards. A release is cut in two only if it is too large to be moved whole."""
     left = math.fsum(map(seconds, ordered))
     small = left / count / 4
     pieces = [

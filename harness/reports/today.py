@@ -14,7 +14,7 @@ def today_fields(today: Today | None) -> dict[str, object] | None:
 
 
 def today_lines(today: Today | None, name: str) -> Iterator[str]:
-    """`name` is what the user types for the repro."""
+    """Yield the lines that go below the answer. `name` is what the user types for the repro."""
     if not today:
         return
     dated, result = today.dated.result, today.answer.result

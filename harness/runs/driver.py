@@ -40,6 +40,8 @@ class Options(msgspec.Struct, frozen=True):
 
 
 class Answer(msgspec.Struct, frozen=True):
+    """A cell's result, with what a command knows of it beyond the ledger's line."""
+
     repro: Repro
     result: Result
     stored: bool = False  # it came from the ledger
@@ -138,7 +140,8 @@ class Driver:
 
     def _reused_with_setuptools(self, repro: Repro, cell: Cell, repeat: int | None) -> Answer | None:
         """Return the stored answer of a cell that had to be given setuptools, if its packages are still the same."""
-        latest = self.ledger.latest(public_cell(cell), "", repro.hash)
+        via = self.setups.platform(repro, cell.series.platform, cell).fingerprint.get("via", "")
+        latest = self.ledger.latest(public_cell(cell), via, repro.hash)
         if not latest or SETUPTOOLS_ADDED not in latest.relaxed or cell in self.setups.given_setuptools:
             return None
         self.setups.given_setuptools.add(cell)

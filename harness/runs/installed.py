@@ -1,4 +1,4 @@
-"""Packages of the active environment, offered to cells in place of an index's: `--installed`.
+"""Offers the active environment's packages to cells in place of an index's, for `--installed`.
 
 Nothing is copied, since a CUDA build of torch is gigabytes and finds its libraries by its place on the disk. Each
 package becomes a small wheel with its metadata, which puts a folder of links to the real files on the import path.

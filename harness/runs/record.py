@@ -12,7 +12,8 @@ from harness.files import digest
 from harness.ledger.result import FORMAT, Outcome, Result
 from harness.platforms.base import Observation
 from harness.runs.examine import Finding
-from harness.runs.setup import InstallFailed, Setup
+from harness.runs.install_failure import InstallFailed
+from harness.runs.setup import Setup
 from harness.spec.cell import Cell
 from harness.spec.repro import Repro
 

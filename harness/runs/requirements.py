@@ -1,4 +1,4 @@
-"""What a cell asks the resolver for: the subject's release, `--with`, and the repro's dependencies."""
+"""Works out what a cell asks the resolver for: the subject's release, `--with`, and the repro's dependencies."""
 
 import re
 from collections.abc import Sequence

@@ -24,7 +24,7 @@ from harness.lockfiles.project import pyproject
 from harness.platforms.base import Platform
 from harness.platforms.clock import cores
 from harness.platforms.registry import Platforms
-from harness.runs.judge import Verdict, judge_install
+from harness.runs.install_failure import InstallFailed, resolve_and_judge
 from harness.runs.requirements import chosen_by_cell, requirements_of
 from harness.spec.cell import Cell
 from harness.spec.header import Symptom
@@ -78,14 +78,6 @@ class Setup(msgspec.Struct, frozen=True):
 
     def _distributions(self) -> list[Distribution]:
         return [pin.file for setup in (self, self.prepare, self.baseline) if setup for pin in setup.lock.pins]
-
-
-class InstallFailed(Uninstallable):
-    """The cell's packages failed to install in the way that is the repro's symptom."""
-
-    def __init__(self, verdict: Verdict, python: Interpreter, output: str) -> None:
-        super().__init__(output)
-        self.verdict, self.python = verdict, python
 
 
 class Setups:
@@ -189,7 +181,7 @@ class Setups:
                 for pin in request.local:
                     if not best_file(Release("", None, (pin.file,)), python):
                         raise Uninstallable(f"{pin.name}, given by path or URL, does not fit Python {minor} here")
-                lock = self._lock(request, symptoms, retry)
+                lock = resolve_and_judge(self._environments, request, symptoms, retry)
             except InstallFailed:
                 raise
             except (Uninstallable, Unavailable) as error:
@@ -204,25 +196,6 @@ class Setups:
             f"{repro.subject} {cell.release} has no file for this platform and a Python that the script allows"
         )
 
-    def _lock(self, request: Request, symptoms: Sequence[Symptom], retry: bool) -> Lock:
-        """Resolve a request. A failure that is a symptom is raised, even where the resolver found a way around it."""
-        try:
-            lock = self._environments.resolve(request, retry=retry)
-            if any(symptom.install for symptom in symptoms):
-                # A cell builds an sdist with the tools of the sdist's time, but pip would take those of the cell's.
-                for file in (pin.file for pin in lock.pins if not pin.file.is_wheel):
-                    as_pip = msgspec.structs.replace(file, uploaded=request.cutoff)
-                    with self._environments.store.wheel(as_pip, request.python):
-                        pass
-        except Uninstallable as error:
-            if verdict := judge_install(symptoms, str(error)):
-                raise InstallFailed(verdict, request.python, str(error)) from None
-            raise
-        for note in lock.relaxed:
-            if " does not build: " in note and (verdict := judge_install(symptoms, note)):
-                raise InstallFailed(verdict, request.python, note)
-        return lock
-
     def _completed(self, repro: Repro, cell: Cell, setup: Setup, retry: bool = False) -> Setup:
         """Add the setups of the repro's preparation and baseline."""
 
@@ -230,6 +203,8 @@ class Setups:
             spelt = self._environments.index.release(repro.subject, release).version if release else cell.release
             installed = () if python and python != cell.series.python else cell.series.installed
             series = msgspec.structs.replace(cell.series, python=python, with_=(), as_of="release", installed=installed)
+            if cell in self.given_setuptools:  # it may be this one that lacked it
+                self.given_setuptools.add(series.at(spelt))
             return self._resolved(repro, series.at(spelt), retry)
 
         prepare, measure = repro.header.prepare, repro.header.measure

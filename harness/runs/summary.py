@@ -1,4 +1,4 @@
-"""What a set of answers says of each repro: its timelines, its surprises, and the exit status."""
+"""Sums up a set of answers: each repro's timelines and surprises, and the exit status."""
 
 from collections.abc import Iterable, Sequence
 

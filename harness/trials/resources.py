@@ -1,4 +1,4 @@
-"""What a command needs in order to run trials, whether or not they belong to cells."""
+"""Holds what a command needs in order to run trials, whether or not they belong to cells."""
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor

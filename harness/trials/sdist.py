@@ -1,4 +1,4 @@
-"""Building a wheel from source. That runs a stranger's code, so it is a trial like any other."""
+"""Builds a wheel from source. That runs a stranger's code, so it is a trial like any other."""
 
 import shutil
 import tomllib

@@ -1,4 +1,4 @@
-"""A project's working tree as the source of a build: which files belong to it, and their archive."""
+"""Chooses the files of a project's working tree that go into its build, and archives them."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Packages that are on no index: a wheel or sdist by path or URL, a git ref, a folder. Each is known by content."""
+"""Takes in packages that are on no index: a wheel or sdist by path or URL, a git ref, or a folder."""
 
 import os
 import re
@@ -88,8 +88,8 @@ class Unpublished:
 
     def dependency(self, path: Path, programs: str = "") -> Pin:
         """Return the pin of a wheel, an sdist or a project's folder. `programs` is a conda prefix for its build."""
-        if not (path.suffix == ".whl" or path.is_file() or _is_project(path)):
-            raise InputError(f"{path}: a dependency by path is a wheel, or a folder with pyproject.toml or setup.py")
+        if not (path.name.endswith((".whl", ".tar.gz", ".tar.bz2", ".zip")) or _is_project(path)):
+            raise InputError(f"{path}: this is no wheel, sdist, or folder with pyproject.toml or setup.py")
         return self._once(path, lambda: self.snapshot(path, programs) if path.is_dir() else self._file(str(path)))
 
     def by_url(self, requirement: Requirement) -> Pin:

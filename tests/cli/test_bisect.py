@@ -131,4 +131,7 @@ def test_a_window_says_what_inside_it_was_not_tested(project, index):
     found = project.repro("bisect", "bug", "-j", "1", "--json").json
     assert [each["after"] for each in found["changes"]] == ["1.1", "1.8"]
     assert "1.4" in found["untested_inside"] and not {"1.2", "1.7"} & set(found["untested_inside"])
-    assert "more than one window" in project.repro("bisect", "bug", "-j", "1").out
+    project.repro("matrix", "bug", "--releases", "1.6")
+    text = project.repro("bisect", "bug", "-j", "1").out
+    assert "more than one window" in text
+    assert f"not tested: {9 - len({line['cell']['release'] for line in project.ledger()})} of the 9" in text
