@@ -76,7 +76,7 @@ def usage_of(repros: Sequence[Repro], root: Path, skipped: Collection[Path]) -> 
 
 
 def _concerned(repro: Repro) -> dict[str, bool]:
-    """Return the names that a bug concerns, each with whether the header has it and not only the script."""
+    """Return the names that a bug concerns, each with whether the header spells it as code."""
     header = repro.header
     words = [part for word in _CODE_WORDS.findall(repro.title) for part in word.split(".")]
     words += [PurePosixPath(each.frame).stem for each in header.symptom if each.frame]
@@ -84,7 +84,9 @@ def _concerned(repro: Repro) -> dict[str, bool]:
         words += [PurePosixPath(part).stem.removeprefix("test_") for part in test.partition("[")[0].split("::")]
     tree = _parsed(repro.source)
     script = _names_in([tree] if tree else [], subject_modules(repro))
-    names = dict.fromkeys(script.reached, False) | dict.fromkeys(map(_key, words), True)
+    # A plain word of the title, such as "flatten", counts only where the user takes that name from the subject.
+    plain = map(_key, re.findall(r"\w+", repro.title))
+    names = dict.fromkeys([*script.reached, *plain], False) | dict.fromkeys(map(_key, words), True)
     return {name: in_header for name, in_header in names.items() if name not in map(_key, subject_modules(repro))}
 
 

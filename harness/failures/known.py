@@ -49,9 +49,9 @@ def symptom_shown(repro: Repro, failure: Failure) -> int | None:
 
 def lacks_only_frames(repro: Repro, failure: Failure) -> bool:
     """Return whether the failure has a symptom's class and message, but no traceback to confirm it by."""
-    return not failure.frames and any(
-        _has_class(symptom, failure) and _matched_text(symptom, failure) for symptom in repro.header.symptom
-    )
+    if failure.frames or failure.message.startswith("assert "):
+        return False
+    return any(_has_class(symptom, failure) and _matched_text(symptom, failure) for symptom in repro.header.symptom)
 
 
 def found_text(pattern: str, text: str) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from harness.failures.known import known_bugs
-from harness.failures.tracebacks import Failure, Frame
+from harness.failures.tracebacks import Failure, Frame, find_failures
+from harness.ledger.store import Ledger
 from harness.spec.repro import load_repro, parse_repro
 from tests.support.project import ROOT, script
 
@@ -87,3 +88,17 @@ def test_a_tests_bare_assert_is_known_only_in_that_test():
     places = ["/a/tests/test_a.py:test_b", "/a/tests/test_a.py:test_c", "/a/tests/test_other.py:test_b"]
     assert [len(known_bugs(repros, failure("AssertionError: assert 1 == 2", each))) for each in places] == [1, 0, 0]
     assert known_bugs(repros, failure("AssertionError: assert 1 == 2")) == []
+
+
+def test_each_stored_traceback_is_known_as_its_own_repro_and_no_other():
+    """The script is renamed, so that the traceback is like that of a user's code."""
+    matched = set()
+    for repro in WRITTEN:
+        stored = {(each.outcome, each.symptom): each for each in Ledger(ROOT / "results").read(repro.id)}
+        for (outcome, symptom), result in stored.items():
+            failures = find_failures([result.tail.replace(repro.path.name, "train.py")])
+            found = {each.id for seen in failures for each in known_bugs(WRITTEN, seen)}
+            is_raised = outcome == "reproduced" and repro.header.symptom[symptom].raises
+            assert found == {repro.id} if is_raised else found <= {repro.id}, (repro.id, result.cell.release)
+            matched |= found
+    assert len(matched) >= 25

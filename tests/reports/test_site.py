@@ -100,6 +100,7 @@ def test_a_strip_leads_to_a_cell_with_its_evidence(browser, site):
     from selenium.webdriver import Keys
 
     browser.visit(site, "index.html")
+    browser.wait_for(".series", "linux")
     browser.click('[title="1.70 \N{EN DASH} 1.99: clean"]')
     opened(browser, "tiny 1.70: clean")
     assert browser.texts(".earlier tr") == ["tiny 1.69 → 1.70", "helper 2.34 → 2.35"]

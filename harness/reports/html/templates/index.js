@@ -4,7 +4,14 @@ const filters = document.querySelector(".filters");
 const cards = [...document.querySelectorAll(".bug")];
 const bugsById = new Map(data.bugs.map((bug) => [bug.id, bug]));
 const values = () => Object.fromEntries([...new FormData(asking), ...new FormData(filters)]);
+const searchedText = (card) => [card.dataset.library, ...[...card.querySelectorAll("h3, p")].map((each) => each.textContent)].join(" ");
 let cardTexts;
+
+// A card's strips are markup that the template escaped, kept as text until they are needed.
+function drawStrips(card) {
+  const held = card.querySelector("noscript");
+  if (held) held.outerHTML = held.textContent;
+}
 
 function ask() {
   const { given, package: name = "", release, freeze, python = "", platform = "" } = values();
@@ -48,7 +55,7 @@ function filter() {
   const byRelease = libraries.length > 0;
   const affects = (bug) =>
     libraries.includes(bug.subject) && standings(bug, { pins: new Map(), python, platform })(release).affected;
-  if (words.length) cardTexts ??= cards.map((card) => `${card.dataset.library} ${card.textContent}`.toLowerCase());
+  if (words.length) cardTexts ??= cards.map((card) => searchedText(card).toLowerCase());
   cards.forEach((card, at) => {
     card.hidden = !(
       (!library || card.dataset.library === library) &&
@@ -97,4 +104,9 @@ for (const form of [asking, filters]) {
   form.hidden = false;
 }
 addEventListener("hashchange", readAddress);
+addEventListener("beforeprint", () => cards.forEach(drawStrips));
 readAddress();
+const nearView = new IntersectionObserver((seen) => seen.forEach((each) => each.isIntersecting && drawStrips(each.target)), {
+  rootMargin: "100% 0px",
+});
+cards.forEach((card) => nearView.observe(card));
