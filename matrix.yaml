@@ -14,8 +14,25 @@ suites:
     repros: [a3c-local-mode]
     releases: [0.7.6, 0.7.7]
   nightly:
-    - releases: minors, reported, pre
-    - repros: [gymnasium-*]
+    - folders: [repros]
+      releases: minors, reported, pre
+    - folders: [mined]
+      releases: reported, latest
+    - folders: [repros]
+      subjects: [ray, stable-baselines3]
+      releases: reported, latest
+      python: supported
+      platforms: [linux, debian, ubuntu-20.04, ubuntu-24.04, windows]
+      cover: pairs
+    # A part of its own, so that a night without a GPU runner loses none of the pairs above.
+    - folders: [repros]
+      subjects: [ray, stable-baselines3]
+      releases: latest
+      python: supported
+      platforms: [cuda, cuda-image]
+      cover: pairs
+    - folders: [repros]
+      repros: [gymnasium-*]
       releases: reported, latest
       platforms: [debian, windows]
 

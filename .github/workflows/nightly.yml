@@ -15,11 +15,13 @@ jobs:
     permissions:
       contents: write
       issues: write
+      pull-requests: write # where the branch is protected
       pages: write
       id-token: write
     with:
       harness: .
       gpu-runner: ${{ vars.REPRO_GPU_RUNNER }}
       record: true
-      readme: README.md
-      publish: true
+      readme: docs/catalogue.md
+      refresh: README.md
+      publish: ${{ vars.REPRO_PUBLISH == 'true' }} # Pages must be turned on first, or the deployment fails

@@ -22,17 +22,25 @@ on:
         type: string
         default: ""
       record:
-        description: Push the results and open issues. Needs to write contents and issues.
+        description: Push the results, or open a pull request with them, and open issues. Needs to write contents, pull-requests and issues.
         type: boolean
         default: false
       readme:
         description: A Markdown file whose table of repros is kept up to date.
         type: string
         default: ""
+      refresh:
+        description: A Markdown file whose table is kept up to date for only the repros that it lists.
+        type: string
+        default: ""
       publish:
         description: Publish the site on GitHub Pages. Needs to write pages and id-token.
         type: boolean
         default: false
+    secrets:
+      index-env:
+        description: Lines of NAME=VALUE that pip's or uv's settings need for a private index.
+        required: false
 
 env:
   HARNESS: ${{ inputs.harness }}
@@ -64,6 +72,7 @@ jobs:
           SUITE: ${{ inputs.suite }}
           CHANGED: ${{ inputs.changed }}
           GPU_RUNNER: ${{ inputs.gpu-runner }}
+          REPRO_INDEX_ENV: ${{ secrets.index-env }}
         run: repro nightly plan "$RUNNER_TEMP/night" --suite "$SUITE" --changed "$CHANGED" --gpu-runner "$GPU_RUNNER" >> "$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v5
         with:
@@ -111,6 +120,7 @@ jobs:
         timeout-minutes: 330 # leaves time to hand over what is finished
         env:
           SHARD: ${{ matrix.shard }}
+          REPRO_INDEX_ENV: ${{ secrets.index-env }}
           ISOLATE: ${{ runner.os == 'Linux' && 'yes' || '' }}
         run: repro nightly run "$RUNNER_TEMP/night" "$SHARD" ${ISOLATE:+"--require-isolation"}
       - if: always()
@@ -127,6 +137,7 @@ jobs:
     timeout-minutes: 30
     outputs:
       pages: ${{ steps.pages.outcome }}
+      pages-artifact: github-pages-${{ github.run_attempt }} # of the attempt that uploaded it
     steps:
       - uses: actions/checkout@v5
         with:
@@ -148,6 +159,16 @@ jobs:
           path: ${{ runner.temp }}/night
       - id: finish # the step that turns the night red; the others run all the same
         run: repro nightly finish "$RUNNER_TEMP/night" | tee -a "$GITHUB_STEP_SUMMARY"
+      - id: ledger
+        if: ${{ !cancelled() }}
+        run: repro nightly ledger >> "$GITHUB_OUTPUT"
+      - if: ${{ !cancelled() && steps.ledger.outcome == 'success' }} # kept whatever becomes of the push
+        uses: actions/upload-artifact@v5
+        with:
+          name: repro-results
+          path: ${{ steps.ledger.outputs.folder }}
+          if-no-files-found: ignore
+          overwrite: true
       - id: site
         if: ${{ !cancelled() }}
         run: repro report --format html --since HEAD --output "$RUNNER_TEMP/site"
@@ -155,11 +176,13 @@ jobs:
         if: ${{ !cancelled() && inputs.record }}
         env:
           README: ${{ inputs.readme }}
+          REFRESH: ${{ inputs.refresh }}
+          GITHUB_TOKEN: ${{ github.token }}
           GIT_AUTHOR_NAME: github-actions[bot]
           GIT_AUTHOR_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
         run: |
           export GIT_COMMITTER_NAME="$GIT_AUTHOR_NAME" GIT_COMMITTER_EMAIL="$GIT_AUTHOR_EMAIL"
-          repro nightly record ${README:+--readme "$README"}
+          repro nightly record ${README:+--readme "$README"} ${REFRESH:+--refresh "$REFRESH"}
       - id: issues
         if: ${{ !cancelled() && inputs.record }}
         env:
@@ -175,6 +198,7 @@ jobs:
         if: ${{ !cancelled() && steps.site.outcome == 'success' && inputs.publish }}
         uses: actions/upload-pages-artifact@v4
         with:
+          name: github-pages-${{ github.run_attempt }} # a re-run keeps earlier artifacts, and Pages refuses two of a name
           path: ${{ runner.temp }}/site
 
   publish: # a job of its own, since Pages deploys from an environment
@@ -188,3 +212,5 @@ jobs:
     steps:
       - id: deploy
         uses: actions/deploy-pages@v4
+        with:
+          artifact_name: ${{ needs.finish.outputs.pages-artifact }}

@@ -1,3 +1,5 @@
+"""`repro doctor`."""
+
 import shutil
 from contextlib import closing
 

@@ -1,5 +1,8 @@
+"""`repro nightly` and its steps."""
+
 import json
 import os
+import re
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,23 +12,33 @@ import click
 
 from harness.cli import locks, options
 from harness.cli.session import session
+from harness.errors import InputError
+from harness.files import read_text
 from harness.nightly.finish import finish
-from harness.nightly.plan import MAX_JOBS, Wishes, plan_night
+from harness.nightly.plan import MAX_JOBS, NightOptions, plan_night
 from harness.nightly.record import record
 from harness.nightly.shard import run_shard
 from harness.reports import terminal
-from harness.reports.markdown import update_table
+from harness.reports.markdown import END, START, update_table
 from harness.reports.sentence import counted
 from harness.runs.summary import from_ledger, summarise
 from harness.spec.project import Project
 from harness.trials.resources import Resources
 
+_PAGE = click.Path(dir_okay=False, path_type=Path)
 folder = click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 
 
 @click.group("nightly")
 def command() -> None:
     """The steps of the nightly workflow: plan, run each shard, finish. They share one FOLDER."""
+    # A reusable workflow cannot pass secrets on under names of the caller's choice, so they come as one.
+    for number, line in enumerate(os.environ.pop("REPRO_INDEX_ENV", "").splitlines(), 1):
+        name, equals, value = line.strip().removeprefix("export ").partition("=")
+        if equals and name.strip().isidentifier():
+            os.environ[name.strip()] = re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip())
+        elif name[:1] not in ("", "#"):
+            raise InputError(f"line {number} of the secret index-env is not NAME=VALUE")
 
 
 @command.command("plan")
@@ -38,11 +51,13 @@ def command() -> None:
 )
 @click.option("--gpu-runner", default="", metavar="LABELS", help="Comma-separated; without it, GPU cells are left out.")
 @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), help="The day whose sample is taken.  [default: today]")
-def plan_command(folder: Path, date: datetime | None, **wishes: Any) -> int:
+def plan_command(folder: Path, date: datetime | None, **planning: Any) -> int:
     """Choose tonight's cells, and print the jobs as a line for $GITHUB_OUTPUT."""
     with session(None) as driver:
-        night = plan_night(driver, Wishes(day=(date or datetime.now(UTC)).date(), **wishes))
+        night = plan_night(driver, NightOptions(day=(date or datetime.now(UTC)).date(), **planning))
     night.save(folder)
+    for line in night.coverage:
+        click.echo(terminal.plain(line), err=True)
     for number, job in enumerate(night.jobs, 1):
         reasons = ", ".join(f"{n} {reason}" for reason, n in Counter(task.reason for task in job.tasks).items())
         click.echo(terminal.plain(f"shard {number} on {', '.join(job.runner)}: {reasons}"), err=True)
@@ -72,23 +87,33 @@ def finish_command(folder: Path) -> int:
 
     It exits 1 for a surprise, 3 where a cell got no answer, and 0 for known bugs.
     """
-    morning = finish(Project(), folder)
-    click.echo(morning.as_markdown())
-    return morning.exit_status
+    report = finish(Project(), folder)
+    click.echo(report.as_markdown())
+    return report.exit_status
 
 
 @command.command("record")
-@click.option(
-    "--readme", type=click.Path(dir_okay=False, path_type=Path), help="Commit this file too, with its table rewritten."
-)
-def record_command(readme: Path | None) -> int:
-    """Commit the ledger, if it has changed, and push it."""
+@click.option("--readme", type=_PAGE, help="Commit this file too, with its table rewritten to hold every repro.")
+@click.option("--refresh", type=_PAGE, help="Commit this file too, with only the rows that its table has rewritten.")
+def record_command(readme: Path | None, refresh: Path | None) -> int:
+    """Commit the ledger, if it has changed, and push it. In a workflow, a refused push becomes a pull request."""
     project = Project()
     try:
         if readme:
             update_table(readme, (from_ledger(project, repro) for repro in project.repros()))
-    finally:  # a README without its markers must not cost the results
-        click.echo("pushed the results" if record(project, readme) else "nothing to record")
+        if refresh:
+            table = read_text(refresh).partition(START)[2].partition(END)[0]
+            listed = [repro for repro in project.repros() if f"\n| `{repro.id}` " in table]
+            update_table(refresh, (from_ledger(project, repro) for repro in listed))
+    finally:  # a page without its markers must not cost the results
+        click.echo(record(project, list(filter(None, (readme, refresh))), os.environ))
+    return 0
+
+
+@command.command("ledger")
+def ledger_command() -> int:
+    """Print the ledger's folder as a line for $GITHUB_OUTPUT."""
+    click.echo(f"folder={Project().results_dir}")
     return 0
 
 

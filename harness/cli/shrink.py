@@ -65,6 +65,7 @@ def command(
     output = _checked(output) if output else _unused_name(repro)
     with _progress() as progress, Driver(project, Options(**driving)) as driver:
         series = single.series_for(project.matrix, repro, python, platform, with_, as_of)
+        series = series if release else single.on_reported_python(repro, series)
         bad, good = (each and single.release_for(driver.resources, repro, each) for each in (release, good))
         shrinking = Shrinking(
             driver, repro, ShrinkOptions(series, output, bad, good, max_runs, repeat or REPLAYS), progress

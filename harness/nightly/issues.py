@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 import msgspec
-import requests
 
-from harness.errors import HarnessError, InputError
 from harness.files import digest
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import release_order
+from harness.nightly.github import GitHub
 from harness.reports import markdown
 from harness.reports.sentence import listed
 from harness.reports.terminal import plain, rerun
@@ -59,6 +57,7 @@ class _Issue(msgspec.Struct):
 
 
 def surprises(summary: Summary) -> Iterator[Surprise]:
+    """Yield a repro's unexpected bugs as one surprise, and its unexpected clean results as another."""
     results = [each.result for each in summary.surprises if not each.result.here]
     results.sort(key=lambda each: release_order(each.cell.release))
     for outcome in (Outcome.REPRODUCED, Outcome.CLEAN):
@@ -67,17 +66,14 @@ def surprises(summary: Summary) -> Iterator[Surprise]:
 
 
 class Tracker:
+    """The repository's issues about surprises."""
+
     def __init__(self, environ: Mapping[str, str]) -> None:
-        names = ("GITHUB_API_URL", "GITHUB_REPOSITORY", "GITHUB_TOKEN")
-        if missing := [name for name in names if not environ.get(name)]:
-            raise InputError(f"set {', '.join(missing)}, as in a GitHub workflow; --dry-run needs none")
-        api, repository, token = (environ[name] for name in names)
-        self._url = f"{api.rstrip('/')}/repos/{repository}/issues"
-        self._session = requests.Session()
-        self._session.headers.update({"Authorization": f"Bearer {token}", "Accept": "application/vnd.github+json"})
+        github = GitHub(environ, "the repository needs issues turned on, and the job the permission `issues: write`")
+        self._request, self._url = github.request, f"{github.url}/issues"
 
     def tell(self, found: Iterable[Surprise]) -> Iterator[str]:
-        """Says what it did. Cells that an issue has told, even a closed one, are not told again."""
+        """Open or update issues, and yield what was done. Cells that any issue names, even closed, are left out."""
         marked = [(issue, mark) for issue in self._labelled() if (mark := _MARK.match(issue.body or ""))]
         for surprise in found:
             own = [(issue, mark[2].split(",")) for issue, mark in marked if mark[1] == surprise.key]
@@ -85,26 +81,19 @@ class Tracker:
             untold = [each for each in surprise.results if _name(each) not in told]
             number = next((issue.number for issue, _ in own if issue.state == "open"), None)
             if untold and number:
-                self._ask("POST", f"{self._url}/{number}/comments", json={"body": surprise.cells(untold)})
-                self._ask("PATCH", f"{self._url}/{number}", json={"body": surprise.body})
+                self._request("POST", f"{self._url}/{number}/comments", json={"body": surprise.cells(untold)})
+                self._request("PATCH", f"{self._url}/{number}", json={"body": surprise.body})
                 yield f"updated issue {number}: {surprise.title}"
             elif untold:
                 fields = {"title": surprise.title, "body": surprise.body, "labels": [LABEL]}
-                yield f"opened issue {self._ask('POST', self._url, json=fields).json()['number']}: {surprise.title}"
+                yield f"opened issue {self._request('POST', self._url, json=fields).json()['number']}: {surprise.title}"
 
     def _labelled(self) -> Iterator[_Issue]:
         url: str | None = f"{self._url}?labels={LABEL}&state=all&per_page=100"
         while url:
-            response = self._ask("GET", url)
+            response = self._request("GET", url)
             yield from msgspec.json.decode(response.content, type=list[_Issue])
             url = response.links.get("next", {}).get("url")
-
-    def _ask(self, method: str, url: str, **options: Any) -> requests.Response:
-        response = self._session.request(method, url, timeout=60, **options)
-        if not response.ok:
-            advice = "the repository needs issues turned on, and the job the permission `issues: write`"
-            raise HarnessError(f"GitHub answered {response.status_code} to {method} {url}; {advice}")
-        return response
 
 
 def _name(result: Result) -> str:

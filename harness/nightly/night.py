@@ -13,21 +13,26 @@ Reason = Literal["new", "changed", "today", "sample"]
 
 
 class Task(msgspec.Struct, frozen=True):
+    """A cell, and why it runs tonight."""
+
     cell: Cell
     reason: Reason
 
 
 class Job(msgspec.Struct, frozen=True):
+    """One shard: its runner's labels, and its cells."""
+
     runner: tuple[str, ...]
     tasks: tuple[Task, ...]
 
 
 class Night(msgspec.Struct, frozen=True):
-    """It names every cell, so a release that comes out while it runs moves nothing between shards."""
+    """A night's plan. It names every cell, so a release that comes out while it runs moves nothing between shards."""
 
     jobs: tuple[Job, ...]  # the first is shard 1
     releases: dict[str, list[str]]  # by subject
     without_gpu: int = 0  # cells left out for want of a GPU runner
+    coverage: tuple[str, ...] = ()  # what the whole suite covers, in words
 
     def save(self, folder: Path) -> None:
         for stale in folder.glob("shard-*.jsonl"):

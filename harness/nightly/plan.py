@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 
 import msgspec
@@ -13,6 +13,7 @@ from harness.files import digest
 from harness.git import commit_of, git
 from harness.ledger.result import Result
 from harness.ledger.timeline import current
+from harness.nightly.coverage import describe_coverage
 from harness.nightly.night import Job, Night, Reason, Task
 from harness.planning.plan import Planned, plan, suite_parts
 from harness.planning.shard import expected_seconds, split
@@ -28,7 +29,9 @@ _INSTALL_SECONDS = 30  # for each cell, on a runner that starts with no cache
 _HOSTED = {"linux": "ubuntu-24.04", "windows": "windows-2025", "macos": "macos-15"}
 
 
-class Wishes(msgspec.Struct, frozen=True):
+class NightOptions(msgspec.Struct, frozen=True):
+    """The options of `repro nightly plan`."""
+
     suite: str
     day: date
     sample: int
@@ -37,41 +40,57 @@ class Wishes(msgspec.Struct, frozen=True):
     changed: str = ""  # a git revision
 
 
-def plan_night(driver: Driver, wishes: Wishes) -> Night:
+def plan_night(driver: Driver, options: NightOptions) -> Night:
+    """Choose tonight's cells from the suite and the ledger, and divide them into jobs."""
     project, matrix = driver.project, driver.project.matrix
     repros = project.repros() if project.repros_dir.is_dir() else []  # never the packaged ones
-    parts = suite_parts(matrix, wishes.suite, Suite(), (repro.id for repro in repros))
-    if wishes.changed:
-        repros = changed_repros(project, repros, wishes.changed)
+    parts = suite_parts(matrix, options.suite, Suite(), (repro.id for repro in repros))
+    if options.changed:
+        repros = changed_repros(project, repros, options.changed)
+    whole, paired = (
+        plan(repros, [part for part in parts if (part.cover == "pairs") == thinned], matrix, driver.resources.index)
+        for thinned in (False, True)
+    )
     possible = [
         each
-        for each in plan(repros, parts, matrix, driver.resources.index)
+        for each in {each.cell: each for each in (*whole, *paired)}.values()
         if matrix.labels(each.cell.series.platform).issuperset(each.repro.header.needs)
     ]
-    runners = {name: runner_of(spec, wishes.gpu_runner) for name, spec in matrix.platforms.items()}
+    runners = {name: runner_of(spec, options.gpu_runner) for name, spec in matrix.platforms.items()}
     suite = [each for each in possible if runners[each.cell.series.platform]]
     by_id = {each.repro.id: each.repro for each in suite}
     releases = {
         subject: driver.resources.index.published(subject) for subject in sorted({each.subject for each in repros})
     }
-    if wishes.changed:
+    if options.changed:
         chosen: dict[Cell, Reason] = {each.cell: "changed" for each in suite}
     else:
         known = [result for repro in by_id.values() for result in current(repro, driver.ledger.recorded([repro.id]))]
-        chosen = choose(suite, [each for each in known if _counts(each, matrix)], releases, wishes.day, wishes.sample)
+        known = [each for each in known if _stands_for_runner(each, matrix)]
+        dated_only = {each.cell for each in paired} - {each.cell for each in whole}
+        chosen = choose(suite, known, releases, options.day, options.sample, dated_only)
     planned = [Planned(by_id[cell.series.repro], cell) for cell in chosen]
-    jobs = divide(planned, runners, driver.ledger.recorded(by_id), wishes.shards)
+    jobs = divide(planned, runners, driver.ledger.recorded(by_id), options.shards)
     return Night(
         tuple(Job(runner, tuple(Task(each.cell, chosen[each.cell]) for each in own)) for runner, own in jobs),
         releases,
         without_gpu=len(possible) - len(suite),
+        coverage=tuple(describe_coverage(suite)),
     )
 
 
 def choose(
-    suite: Sequence[Planned], known: Iterable[Result], releases: Mapping[str, Sequence[str]], day: date, sample: int
+    suite: Sequence[Planned],
+    known: Iterable[Result],
+    releases: Mapping[str, Sequence[str]],
+    day: date,
+    sample: int,
+    dated_only: Collection[Cell] = (),
 ) -> dict[Cell, Reason]:
-    """What has no result, the newest release with today's dependencies, and this day's share of the old cells."""
+    """Return the cells that have no result, the newest release with today's dependencies, and a share of the old cells.
+
+    The cells of `dated_only` get no twin with today's dependencies, which would run every night.
+    """
     outcomes = {result.cell: result.outcome for result in known}
     newest = {
         subject: next((each for each in reversed(own) if not Version(each).is_prerelease), None)
@@ -82,7 +101,7 @@ def choose(
         series = each.cell.series
         if series.as_of != "today" and each.cell not in outcomes:
             chosen[each.cell] = "new"
-        if series.as_of == "today" or each.cell.release == newest[each.repro.subject]:
+        if series.as_of == "today" or (each.cell.release == newest[each.repro.subject] and each.cell not in dated_only):
             chosen[msgspec.structs.replace(series, as_of="today").at(each.cell.release)] = "today"
     places = {(each.repro.id, each.cell.series.platform) for each in suite}
     old = [
@@ -101,7 +120,7 @@ def choose(
 def divide(
     planned: Sequence[Planned], runners: Mapping[str, tuple[str, ...]], recorded: Sequence[Result], shards: int | None
 ) -> list[tuple[tuple[str, ...], list[Planned]]]:
-    """Jobs, each with its runner's labels. Where GitHub's limit is near, they get longer rather than more."""
+    """Return the jobs, each with its runner's labels. Where GitHub's limit is near, they get longer."""
     groups = defaultdict(list)
     for each in planned:
         groups[runners[each.cell.series.platform]].append(each)
@@ -123,7 +142,7 @@ def divide(
 
 
 def runner_of(spec: PlatformSpec, gpu_runner: str) -> tuple[str, ...]:
-    """Nothing for a GPU platform without a label, whose job would wait a day for a runner."""
+    """Return a platform's runner labels; none for a GPU without a label, whose job would wait a day for a runner."""
     if spec.runner:
         return spec.runner
     if spec.accelerator:
@@ -132,7 +151,7 @@ def runner_of(spec: PlatformSpec, gpu_runner: str) -> tuple[str, ...]:
 
 
 def changed_repros(project: Project, repros: Sequence[Repro], revision: str) -> list[Repro]:
-    """Those whose script, or a file that it lists, differs from what that commit has."""
+    """Return the repros whose script, or a file that it uses, differs from what that commit has."""
     commit = commit_of(revision, project.root)
     names = git(project.root, "diff", "--name-only", "--relative", "--no-renames", "-z", commit, "--")
     names += git(project.root, "ls-files", "--others", "--exclude-standard", "-z")
@@ -142,13 +161,13 @@ def changed_repros(project: Project, repros: Sequence[Repro], revision: str) -> 
         for repro in repros
         if any(
             path.is_relative_to(own)
-            for own in (repro.path.resolve(), *((repro.path.parent / name).resolve() for name in repro.header.files))
+            for own in (repro.path.resolve(), *(each.resolve() for each in repro.listed.values()))
             for path in paths
         )
     ]
 
 
-def _counts(result: Result, matrix: Matrix) -> bool:
-    """A result through Wine does not stand for the real system that a hosted runner has."""
+def _stands_for_runner(result: Result, matrix: Matrix) -> bool:
+    """Say whether a result answers its cell on the platform's runner. One through Wine does not answer for Windows."""
     spec = matrix.platforms.get(result.cell.series.platform)
     return not result.via or (not result.here and bool(spec and spec.runner))

@@ -15,7 +15,7 @@ from harness.runs.record import record_failure
 
 
 def run_shard(driver: Driver, folder: Path, number: int) -> list[Answer]:
-    """Each result is written as it comes, so a job that is killed loses only the cells that it had not finished."""
+    """Run a shard's cells, and write each result as it comes, so that a job that is killed keeps what it finished."""
     jobs = load_night(folder).jobs
     if not 1 <= number <= len(jobs):
         raise InputError(f"{folder}: there is no shard {number}; the plan has {len(jobs)}")

@@ -21,7 +21,10 @@ _POLL = 0.2
 
 
 def watch_container(engine: Engine, container: str, stage: Stage) -> Watched:
-    """Where the engine runs in a virtual machine its processes cannot be seen, and only its own limits hold."""
+    """Run a trial's container to its end or to a limit.
+
+    Where the engine runs in a virtual machine its processes cannot be seen, and only its own limits hold.
+    """
     api, output, stopped = engine.api, Output(), None
     with _started(engine, container, output) as ended:
         watcher, root = Watcher(stage), _on_host(api.inspect_container(container)["State"]["Pid"], stage)
@@ -39,6 +42,7 @@ def watch_container(engine: Engine, container: str, stage: Stage) -> Watched:
 
 
 def run_to_end(engine: Engine, container: str, cancel: CancelToken) -> tuple[int, str]:
+    """Run a container without limits, and return its exit status and output."""
     output = Output()
     with _started(engine, container, output) as ended:
         while not ended.wait(_POLL):
@@ -47,7 +51,7 @@ def run_to_end(engine: Engine, container: str, cancel: CancelToken) -> tuple[int
 
 
 def attach_terminal(engine: Engine, container: str, stage: Stage) -> Watched:
-    """Through the engine's own client, which knows terminals."""
+    """Run a container on the caller's terminal, through the engine's own client."""
     address = os.environ.get("DOCKER_HOST")
     client = ["docker"] if shutil.which("docker") else ["podman", *(["--url", address] if address else [])]
     if not shutil.which(client[0]):
@@ -58,7 +62,7 @@ def attach_terminal(engine: Engine, container: str, stage: Stage) -> Watched:
 
 @contextmanager
 def _started(engine: Engine, container: str, output: Output) -> Iterator[threading.Event]:
-    """The event is set when it has ended. Afterwards it has, and all its output is in."""
+    """Start a container, and yield an event for its end. After the block it has ended, and `output` is complete."""
     api, ended = engine.api, threading.Event()
     chunks = api.attach(container, stream=True)
 
@@ -88,7 +92,7 @@ def _started(engine: Engine, container: str, output: Output) -> Iterator[threadi
 
 
 def _on_host(pid: int, stage: Stage) -> psutil.Process | None:
-    """The container's first process, if that number means the same on this machine."""
+    """Return the container's first process, if that number means the same on this machine."""
     with suppress(OSError, psutil.Error):
         if stage.report.samefile(f"/proc/{pid}/root{POSIX.report}"):
             return psutil.Process(pid)

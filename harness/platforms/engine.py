@@ -3,6 +3,8 @@
 import logging
 import os
 import re
+import shutil
+import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
@@ -19,6 +21,13 @@ from harness.platforms import reaper
 
 log = logging.getLogger(__name__)
 
+_BUILDKIT = re.compile(
+    r"""(?imx) ^\#\s*syntax\s*=
+    | ^\s*RUN\s+--
+    | ^\s*(?:COPY|ADD)\s+(?:--\S+\s+)*--(?:link|chmod|parents|exclude|checksum|keep-git-dir|unpack)\b
+    | ^\s*(?:RUN|COPY|ADD)\s.*<<-?["']?\w
+    | \$\{?(?:BUILD|TARGET)(?:PLATFORM|OS|ARCH|VARIANT)\b"""
+)
 _GROUP = "`sudo usermod -aG docker $USER`"
 _REMEDY = (
     "start Docker, or `sudo apt-get install podman; systemctl --user start podman.socket; "
@@ -27,8 +36,9 @@ _REMEDY = (
 
 
 class Engine:
+    """A connection to the container engine. Making one raises Unavailable if none answers."""
+
     def __init__(self, cache: Cache) -> None:
-        """Raises Unavailable."""
         self._cache = cache
         try:
             self._client = docker.from_env(timeout=600, max_pool_size=64)
@@ -47,7 +57,10 @@ class Engine:
         return None
 
     def image(self, name: str | None, dockerfile: Path | None) -> dict[str, Any]:
-        """Pulled or built if it is not there. With both, `name` is the Dockerfile's BASE. Raises Unavailable."""
+        """Return an image's description, pulling or building it first if need be, or raise Unavailable.
+
+        With both arguments, `name` is the Dockerfile's BASE.
+        """
         tag = image_tag(name, dockerfile)
         with self._cache.locked(f"images/{tag}"):
             try:
@@ -74,7 +87,7 @@ class Engine:
         host: Mapping[str, Any],
         **config: Any,
     ) -> Iterator[str]:
-        """Created, with no network, and not yet started. `host` and `config` are as the SDK takes them."""
+        """Create a container without a network, and remove it afterwards. `host` and `config` go to the SDK."""
         mounts = [
             Mount(str(inside), str(path.resolve()), "bind", read_only=inside in readable)
             for inside, path in {**readable, **writable}.items()
@@ -100,7 +113,7 @@ class Engine:
                 reaper.remove(self.api, name)
 
     def remove_abandoned(self) -> None:
-        """Those of a harness on this cache that died together with its reaper."""
+        """Remove the containers of a harness on this cache that died together with its reaper."""
         running = self._cache.own_folder().parent  # asking for it removes the folders of the dead
         with translated():
             for container in self.api.containers(all=True, filters={"label": reaper.LABEL}):
@@ -109,18 +122,61 @@ class Engine:
                     reaper.remove(self.api, container["Id"])
 
     def _build(self, tag: str, base: str | None, dockerfile: Path) -> None:
+        """Build through the API, or with the `docker` command where the API's classic builder would misread the file.
+
+        Podman's API understands BuildKit's syntax. Docker's does not: https://github.com/docker/docker-py/issues/2230
+        """
         arguments = {"BASE": base} if base else {}
-        self._client.images.build(
-            path=str(dockerfile.parent), dockerfile=dockerfile.name, tag=tag, buildargs=arguments, rm=True, forcerm=True
-        )
+        is_podman = any("Podman" in each["Name"] for each in self.api.version().get("Components") or ())
+        if is_podman or not needs_buildkit(files.read_text(dockerfile)):
+            self._client.images.build(
+                path=str(dockerfile.parent),
+                dockerfile=dockerfile.name,
+                tag=tag,
+                buildargs=arguments,
+                rm=True,
+                forcerm=True,
+            )
+        else:
+            build_with_buildkit(tag, arguments, dockerfile)
+
+
+def needs_buildkit(dockerfile: str) -> bool:
+    """Say whether a Dockerfile's text uses syntax that only BuildKit knows."""
+    return bool(_BUILDKIT.search(re.sub(r"\\[ \t]*\n", " ", dockerfile)))
+
+
+def build_with_buildkit(tag: str, arguments: Mapping[str, str], dockerfile: Path) -> None:
+    """Build an image with `docker buildx`, into the engine that the API client talks to."""
+    program = shutil.which("docker")
+    if not program:
+        raise BuildError("it needs BuildKit, and so the `docker` command with its buildx plugin", iter(()))
+    # The API client knows DOCKER_HOST and no contexts, and a builder of the user's choice may not see local images.
+    command = [program, "--context", "default", "buildx", "build", "--builder", "default", "--load", "--progress=plain"]
+    command += [
+        "--tag",
+        tag,
+        "--file",
+        str(dockerfile),
+        *(f"--build-arg={name}={value}" for name, value in arguments.items()),
+    ]
+    done = subprocess.run(
+        [*command, str(dockerfile.parent)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        raise BuildError("with BuildKit, which takes Docker's buildx plugin", iter([{"stream": done.stderr}]))
 
 
 def image_tag(name: str | None, dockerfile: Path | None) -> str:
-    """A built image is named by its Dockerfile and the files that it mentions, so that editing one builds again."""
+    """Return an image's tag. A built one's depends on its Dockerfile and the files that it mentions."""
     if not dockerfile:
         return name or ""
     text = files.read_text(dockerfile)
-    beside = [each for each in sorted(dockerfile.parent.iterdir()) if each.name in re.split(r"""[\s"',/\[\]]""", text)]
+    beside = [each for each in sorted(dockerfile.parent.iterdir()) if each.name in re.split(r"""[\s"',/=\[\]]""", text)]
     content = [files.sha256(path) for each in beside for path in (each, *sorted(each.rglob("*"))) if path.is_file()]
     title = dockerfile.parent.name if dockerfile.name == "Dockerfile" else dockerfile.stem
     title = "-".join(re.findall("[a-z0-9]+", title.lower())) or "image"
@@ -129,6 +185,7 @@ def image_tag(name: str | None, dockerfile: Path | None) -> str:
 
 @contextmanager
 def translated() -> Iterator[None]:
+    """Turn the SDK's exceptions into the harness's."""
     try:
         yield
     except DockerException as error:

@@ -16,12 +16,14 @@ from harness.spec.repro import Repro
 
 
 class News(msgspec.Struct, frozen=True):
+    """What is new about one repro."""
+
     summary: Summary  # with the new answers, changes and surprises alone
     lines: tuple[str, ...]  # the same in words, the weightiest first
 
 
 def news(summary: Summary, earlier: Iterable[Result]) -> News:
-    """A result is new if its cell had none, or another outcome or symptom. A new lock alone is not news."""
+    """Return what the summary says that the earlier results did not. A new lock alone is not news."""
     before = {(each.cell, each.via): each for each in current(summary.repro, earlier)}
     old_changes = {
         (line.via, each.series, each.kind, each.before, each.after)
@@ -62,6 +64,7 @@ def news(summary: Summary, earlier: Iterable[Result]) -> News:
 
 
 def differs(known: Result | None, result: Result) -> bool:
+    """Say whether a result is its cell's first, or has another outcome or symptom than the known one."""
     return not known or (known.outcome, known.symptom) != (result.outcome, result.symptom)
 
 

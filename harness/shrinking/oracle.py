@@ -47,7 +47,7 @@ class Comparison:
         """Say whether the script declares the symptom itself, as by an assertion, so that a cut could fake it."""
         seen = self._findings[0].seen
         asserted = bool(seen.raised) and "builtins.AssertionError" in seen.raised[0].classes
-        return not seen.signal and (asserted or not _place(self._findings[0], self._repro))
+        return not seen.signal and not seen.warned and (asserted or not _place(self._findings[0], self._repro))
 
     def accepts(self, tree: ast.Module) -> bool:
         candidate = self._candidate(instrumented(tree, self.kept.marks))
@@ -68,8 +68,8 @@ class Comparison:
         """Say whether a run on the release at this index did what the original does there."""
         return self._signature(run.finding) == self._signature(self._findings[at])
 
-    def agrees_in_forks(self, tree: ast.Module) -> bool:
-        """Say whether a tree does in the releases' forks what it does in fresh processes."""
+    def behaves_alike(self, tree: ast.Module) -> bool:
+        """Say whether a tree does on each release what the original did, whichever statements it reaches."""
         candidate = self._candidate(instrumented(tree, ()))
         return all(self.agrees(at, self._run(release, candidate)) for at, release in enumerate(self.releases))
 

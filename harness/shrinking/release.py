@@ -38,9 +38,13 @@ class Counter:
 class Release:
     """Holds a cell's environment open for the length of `stack`, and runs versions of a repro in it."""
 
-    def __init__(self, resources: Resources, cell: Cell, setup: Setup, counter: Counter, stack: ExitStack) -> None:
+    def __init__(
+        self, resources: Resources, subject: str, cell: Cell, setup: Setup, counter: Counter, stack: ExitStack
+    ) -> None:
         self.cell, self.setup, self._resources, self._counter = cell, setup, resources, counter
-        self.environment = stack.enter_context(resources.environments.build(setup.lock, setup.python, setup.platform))
+        self.environment = stack.enter_context(
+            resources.environments.build(setup.lock, setup.python, setup.platform, subject)
+        )
         self.forks: Forks | None = None
 
     def run(self, repro: Repro, *, controls: bool = True) -> Run:
@@ -62,7 +66,7 @@ class Release:
         """Run scripts in forks within the block, unless a fork could change what this repro shows."""
         header = repro.header
         timed = header.measure or any(each.hangs for each in header.symptom)
-        if timed or header.prepare or not can_fork(self.setup.platform):
+        if timed or header.prepare or repro.data or not can_fork(self.setup.platform):
             yield
             return
         try:

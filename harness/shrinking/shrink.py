@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 REPLAYS = 20
 _RUNS, _RUNS_PER_LINE = 500, 3
 _CONFIRMATIONS = 5  # of each candidate, once a result has proved to be flaky
+_UNSTEADY = "does not do the same in every run, so no cut of it can be believed; seed it"
 
 
 class NotShown(HarnessError):
@@ -68,8 +69,8 @@ class Shrinking:
     def __init__(
         self, driver: Driver, repro: Repro, options: ShrinkOptions, progress: Callable[[str, Shrunk], None]
     ) -> None:
-        if repro.header.pytest:
-            raise InputError(f"{repro.path}: this repro points to a test, and only a script can be shrunk")
+        if repro.header.pytest or repro.header.command or not count_lines(repro.source):
+            raise InputError(f"{repro.path}: this repro runs no script of its own, and only a script can be shrunk")
         self._driver, self._original, self._options, self._progress = driver, repro, options, progress
         block = BLOCK.search(repro.source)
         assert block
@@ -107,8 +108,10 @@ class Shrinking:
         with ExitStack() as forking:
             for release in releases:
                 forking.enter_context(release.forking(self._repro, _leading_imports(self._tree)))
-            if any(release.forks for release in releases) and not comparison.agrees_in_forks(self._tree):
+            if not comparison.behaves_alike(self._tree):
                 forking.close()
+                if not comparison.behaves_alike(self._tree):
+                    raise NotShown(f"{self._original.id} {_UNSTEADY}, or take line numbers out of its symptom")
             self._reduce(stages)
         self._reduce_imports()
         if not self._replay(reducer.best):
@@ -150,7 +153,12 @@ class Shrinking:
             except Uninstallable as error:
                 tried.append(f"{choice} is uninstallable ({str(error).splitlines()[0]})")
                 continue
-            finding = release.run(self._repro).finding
+            finding, given = release.run(self._repro).finding, self._driver.setups.given_setuptools
+            if finding.verdict.outcome is Outcome.OTHER and "No module named" in finding.verdict.detail:
+                self._driver.answer(self._repro, release.cell, fresh=True, store=False)  # it may add setuptools
+                if release.cell in given:
+                    release = self._open(self._repro, release.cell)
+                    finding = release.run(self._repro).finding
             if finding.verdict.outcome is outcome:
                 return (release, finding), ""
             detail = finding.verdict.detail
@@ -158,13 +166,13 @@ class Shrinking:
         return None, f"{self._repro.subject} {', and '.join(tried) or 'has no release that should'}"
 
     def _open(self, repro: Repro, cell: Cell) -> Release:
-        return Release(self._driver.resources, cell, self._driver.setups.of(repro, cell), self._counter, self._stack)
+        return Release(
+            self._driver.resources, repro.subject, cell, self._driver.setups.of(repro, cell), self._counter, self._stack
+        )
 
     def _reduce(self, stages: Sequence[Sequence[reduce.Pass]]) -> None:
-        per_replay = len(self._comparison.releases)
-        self._limit_runs(
-            self._max_runs - per_replay * (self._options.replays + 8 * (1 + len(self._repro.header.controls)))
-        )
+        for_imports = 8 * len(self._comparison.releases) * (1 + len(self._repro.header.controls))
+        self._limit_runs(self._max_runs - self._runs_to_replay() - for_imports)
         try:
             self._reducer.reduce(stages[0])
             self._reducer.reduce(*stages)
@@ -174,7 +182,7 @@ class Shrinking:
 
     def _reduce_imports(self) -> None:
         """Drop imports and dependencies, in fresh processes: a fork has every import whether or not the script asks."""
-        self._limit_runs(self._max_runs - len(self._comparison.releases) * self._options.replays)
+        self._limit_runs(self._max_runs - self._runs_to_replay())
         with suppress(_OutOfRuns):
             self._reducer.reduce(reduce.IMPORTS)
             environment = self._comparison.releases[0].environment
@@ -220,15 +228,17 @@ class Shrinking:
             self._header, self._comparison.releases = self._with_dependencies
             self.result.dropped = []
         if not self._replay(history[0]):
-            raise NotShown(
-                f"{self._original.id} does not do the same in every run, so no cut of it can be believed; "
-                "seed it, or let it loop until the bug shows"
-            )
+            raise NotShown(f"{self._original.id} {_UNSTEADY}, or let it loop until the bug shows")
         holds, fails = 0, len(history) - 1
         while fails - holds > 1:
             middle = (holds + fails) // 2
             holds, fails = (middle, fails) if self._replay(history[middle]) else (holds, middle)
         del history[holds + 1 :]
+
+    def _runs_to_replay(self) -> int:
+        """Return the runs to keep back for the replays. Those beyond the usual number come on top of the limit."""
+        controls = len(self._repro.header.controls)
+        return len(self._comparison.releases) * (min(self._options.replays, REPLAYS) + 2 * controls + 1)
 
     def _limit_runs(self, limit: int) -> None:
         def on_run() -> None:

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import msgspec
 import pytest
 
@@ -42,15 +44,15 @@ def finished(project, planned, delivered=None, then=b""):
 def test_red_for_a_surprise_or_no_answer_and_only_news_is_recorded(project, repro, known, tonight, status, recorded):
     store(project, known)
     before = len(project.ledger())
-    morning = finished(project, history(repro, tonight, day=40))
-    assert (morning.exit_status, morning.recorded, len(project.ledger()) - before) == (status, recorded, recorded)
+    report = finished(project, history(repro, tonight, day=40))
+    assert (report.exit_status, report.recorded, len(project.ledger()) - before) == (status, recorded, recorded)
 
 
 @pytest.mark.parametrize("outcome", [Outcome.ERROR, Outcome.SKIPPED])
 def test_an_error_or_a_skip_is_no_answer_and_is_not_stored(project, repro, outcome):
     (result,) = history(repro, "c", detail="the index is down")
-    morning = finished(project, [msgspec.structs.replace(result, outcome=outcome)])
-    assert morning.exit_status == 3 and "the index is down" in morning.as_markdown() and project.ledger() == []
+    report = finished(project, [msgspec.structs.replace(result, outcome=outcome)])
+    assert report.exit_status == 3 and "the index is down" in report.as_markdown() and project.ledger() == []
 
 
 def test_an_unchanged_outcome_with_todays_dependencies_is_recorded_monthly(project, repro):
@@ -61,8 +63,8 @@ def test_an_unchanged_outcome_with_todays_dependencies_is_recorded_monthly(proje
 def test_a_killed_shard_keeps_what_it_finished_and_is_believed_only_about_its_own_cells(project, repro):
     planned = history(repro, "cBB")
     delivered = [planned[0], *history(repro, ".B", script="another"), *history(repro, "...c")]
-    morning = finished(project, planned, delivered, then=msgspec.json.encode(planned[2])[:50])
-    assert morning.exit_status == 3 and "Shard 1 lost 2 of its 3 cells" in morning.as_markdown()
+    report = finished(project, planned, delivered, then=msgspec.json.encode(planned[2])[:50])
+    assert report.exit_status == 3 and "Shard 1 lost 2 of its 3 cells" in report.as_markdown()
     assert [each["cell"]["release"] for each in project.ledger()] == ["1.0"]
 
 
@@ -86,3 +88,22 @@ def test_each_surprise_is_told_once(project, repro):
         assert tell("......c") == ["opened issue 3: bug no longer shows on tiny 1.2"]
         with pytest.raises(HarnessError, match=r"401.*issues: write"):
             list(Tracker(issues.env | {"GITHUB_TOKEN": "expired"}).tell([]))
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        pytest.param({"series": {"as_of": "today"}}, 0, id="today's dependencies, tried for the first time"),
+        pytest.param({"series": {"python": "3.9"}}, 0, id="a Python that was never tried"),
+        pytest.param({"cutoff": datetime(2000, 1, 1, tzinfo=UTC)}, 0, id="a release older than the last answer"),
+        pytest.param({"cutoff": datetime(2100, 1, 1, tzinfo=UTC)}, 3, id="a release that has come out since"),
+    ],
+)
+def test_an_undecided_first_run_is_listed_and_is_red_only_for_a_new_release(project, repro, fields, status):
+    store(project, "cB")
+    report = finished(project, history(repro, "..o", day=40, **fields))
+    assert report.exit_status == status and ("### Undecided on their first run" in report.as_markdown()) == (not status)
+
+
+def test_a_repro_with_no_answer_anywhere_is_red(project, repro):
+    assert finished(project, history(repro, "oo")).exit_status == 3

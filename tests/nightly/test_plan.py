@@ -78,3 +78,28 @@ def test_a_result_through_wine_or_of_an_older_script_does_not_count(project, ind
     assert sorted((each["cell"]["release"], each["reason"]) for each in tasks) == [
         *(("1.1", "new"), ("1.2", "new"), ("1.2", "today"))
     ]
+
+
+def test_pairs_of_supported_pythons_and_platforms_are_planned_and_described(project, index, tmp_path):
+    index.add("tiny", "1.0", date="2022-01-01", requires_python=">=3.8")
+    index.add("tiny", "2.0", date="2023-01-01", tag="cp311-cp311-win_amd64")
+    project.write("matrix.yaml", "suites: {nightly: {python: supported, platforms: [debian, windows], cover: pairs}}")
+    project.add()
+    run = project.repro("nightly", "plan", tmp_path / "night")
+    assert run.err.splitlines()[:3] == [
+        "tiny: 7 cells, 1 repro, 2 releases",
+        "  debian: 3 cells on Python 3.8, 3.9, 3.10",
+        "  windows: 4 cells on Python 3.8, 3.9, 3.10, 3.11",
+    ]
+    assert "today" not in run.err
+
+
+def test_a_private_indexs_password_comes_from_one_secret(project, index, tmp_path):
+    index.history("tiny", "B")
+    index.credentials = "us:a=b"
+    project.matrix("suites: {nightly: {releases: latest}}")
+    project.add()
+    secret = f'# ours\r\nexport PIP_INDEX_URL="{index.url.replace("://", "://us:a=b@")}"\r\n'
+    assert '"shard": 1' in project.repro("nightly", "plan", tmp_path, env={"REPRO_INDEX_ENV": secret}).out
+    refused = project.repro("nightly", "plan", tmp_path, env={"REPRO_INDEX_ENV": "hunter2"}, status=2)
+    assert "line 1" in refused.err and "hunter2" not in refused.err

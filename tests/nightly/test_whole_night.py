@@ -18,7 +18,7 @@ FIXED = "def work():\n    return 42\n"
 class Night:
     def __init__(self, project, origin, folder, issues):
         self.project, self.origin, self.folder, self.issues = project, origin, folder, issues
-        self._step("plan", "plan", "plan", SUITE="nightly", CHANGED="", GPU_RUNNER="")
+        self._step("plan", "plan", "plan", SUITE="nightly", CHANGED="", GPU_RUNNER="", REPRO_INDEX_ENV="")
         self.jobs = json.loads((folder / "plan-temp/output").read_text().removeprefix("jobs="))
 
     def _step(self, job, name, id, status=0, **given):
@@ -32,7 +32,7 @@ class Night:
 
     def run(self, *shards):
         for shard in shards:
-            self._step("run", f"shard{shard}", "run", SHARD=str(shard), ISOLATE="")
+            self._step("run", f"shard{shard}", "run", SHARD=str(shard), ISOLATE="", REPRO_INDEX_ENV="")
             assert self.project.git("status", "--porcelain", cwd=self.folder / f"shard{shard}") == ""
             shutil.copy(self.folder / f"shard{shard}-temp/night/shard-{shard}.jsonl", self.folder / "plan-temp/night")
 
@@ -40,7 +40,7 @@ class Night:
         self._step("finish", "finish", "finish", status)
         self._step("finish", "finish", "site")
         meanwhile()
-        self._step("finish", "finish", "record", README="README.md")
+        self._step("finish", "finish", "record", README="README.md", REFRESH="", **self.issues.env)
         self._step("finish", "finish", "issues", **self.issues.env)
         self.project.git("pull", "--ff-only")
         return (self.folder / "finish-temp/summary").read_text()

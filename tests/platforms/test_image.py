@@ -1,9 +1,11 @@
 import socket
+import sys
 
 import pytest
+from docker.errors import BuildError
 
 from harness.platforms.base import Limits
-from harness.platforms.engine import image_tag
+from harness.platforms.engine import build_with_buildkit, image_tag, needs_buildkit
 from harness.platforms.gpus import Gpu
 from harness.platforms.image import host_config
 
@@ -66,3 +68,42 @@ def test_an_image_that_cannot_be_pulled_is_skipped(imaged, index):
         imaged.matrix(f"platforms:\n  absent: {{ image: '{name}' }}")
         cell = imaged.repro("run", "bug", "--platform", "absent", "--json", status=3).cell
     assert cell["outcome"] == "skipped" and f"docker pull {name}" in cell["detail"]
+
+
+@pytest.mark.parametrize(
+    ("line", "needs"),
+    [
+        ("RUN --mount=type=cache,target=/a true", True),
+        ("run \\\n  --network=none true", True),
+        ("COPY --from=a --chmod=755 b /", True),
+        ("RUN <<EOF\ntrue\nEOF", True),
+        ("RUN apt-get install --yes a\nCOPY --from=a b /\n# RUN --mount", False),
+    ],
+)
+def test_buildkits_syntax_is_recognised(line, needs):
+    assert needs_buildkit(f"FROM base\n{line}\n") == needs
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for docker is a shell script")
+def test_a_failed_buildkit_build_shows_its_command_and_its_log(tmp_path, monkeypatch):
+    (tmp_path / "docker").write_text('#!/bin/sh\necho "$@" >&2\nexit 1\n')
+    (tmp_path / "docker").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(BuildError) as failure:
+        build_with_buildkit("own:1", {"BASE": "a b"}, tmp_path / "Dockerfile")
+    (said,) = failure.value.build_log
+    assert "buildx build" in said["stream"] and "--load" in said["stream"]
+    assert said["stream"].endswith(f"--tag own:1 --file {tmp_path}/Dockerfile --build-arg=BASE=a b {tmp_path}\n")
+
+
+@pytest.mark.slow
+def test_a_build_can_mount_a_file(imaged, index):
+    from tests.platforms.podman import BASE
+
+    index.history("tiny", "c")
+    imaged.matrix("platforms:\n  own: { build: os }")
+    imaged.write("os/Dockerfile", f"FROM {BASE}\nRUN --mount=type=bind,source=note,target=/note cp /note /edition\n")
+    imaged.write("os/note", "mounted")
+    imaged.add(body="print(open('/edition').read())")
+    imaged.repro("run", "bug", "--platform", "own")
+    assert imaged.ledger()[0]["tail"] == "mounted"

@@ -11,12 +11,12 @@ from urllib.parse import parse_qs, urlsplit
 
 
 class Issues:
-    """One issue to a page, so that a client must follow the links."""
+    """GitHub's issues and pull requests, with one issue to a page, so that a client must follow the links."""
 
     def __init__(self):
-        self.all = []
+        self.all, self.pulls = [], []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.issues = self.all
+        self._server.issues, self._server.pulls = self.all, self.pulls
         url = f"http://127.0.0.1:{self._server.server_port}"
         self.env = {"GITHUB_API_URL": url, "GITHUB_REPOSITORY": "owner/name", "GITHUB_TOKEN": "token"}
 
@@ -51,6 +51,11 @@ class _Handler(BaseHTTPRequestHandler):
                 issues[int(number) - 1].update(sent)
             case "POST", ["issues", number, "comments"]:
                 issues[int(number) - 1]["said"].append(sent["body"])
+            case "GET", ["pulls"]:
+                reply = [each for each in self.server.pulls if query["head"] == f"owner:{each['head']}"]
+            case "POST", ["pulls"]:
+                reply = {**sent, "number": len(self.server.pulls) + 1}
+                self.server.pulls.append(reply)
             case _:
                 return self.send_error(404)
         self.send_response(200)

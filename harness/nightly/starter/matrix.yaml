@@ -6,5 +6,6 @@ suites:
   # minor version, the reported release, and a pre-release if it is the newest.
   nightly:
     releases: minors, reported, pre
-    # python: [auto, "3.12"]
+    # python: [auto, "3.12"]        # or: supported
     # platforms: [linux, windows]
+    # cover: pairs                  # far fewer cells than every combination

@@ -15,6 +15,7 @@ jobs:
     permissions:
       contents: write
       issues: write
+      pull-requests: write # where the branch is protected
       # For `publish: true`, which puts the site on GitHub Pages:
       # pages: write
       # id-token: write
@@ -22,3 +23,5 @@ jobs:
       harness: HARNESS
       gpu-runner: ${{ vars.REPRO_GPU_RUNNER }}
       record: true
+    secrets:
+      index-env: ${{ secrets.REPRO_INDEX_ENV }} # for a private index: lines of NAME=VALUE

@@ -1,0 +1,107 @@
+import signal
+import sys
+
+import pytest
+
+from tests.support.project import ROOT
+
+LIBRARY = """
+patient = False
+def work(size=1, safe=False):
+    if size > 5 and not safe and ({}):
+        raise TypeError('the bug')
+    return 42
+"""
+LONG = """
+    import sys
+    import extra
+    import tiny
+
+    def report(values):
+        for value in values:
+            print("value", extra.pretty(value))
+
+    def main():
+        tiny.patient = True
+        sizes = [number * number for number in range(4)]
+        report(sizes)
+        for size in sizes:
+            answer = tiny.work(size, safe="--safe" in sys.argv)
+        assert answer == 42, "no answer"
+
+    main()
+"""
+
+
+@pytest.fixture
+def published(index):
+    """On 1.1 the bug is gone only for a script that sets `patient`."""
+    index.add("tiny", "1.0", LIBRARY.format("True"))
+    index.add("tiny", "1.1", LIBRARY.format("not patient"))
+    index.add("extra", "1", "pretty = str", date="2023-01-01")
+
+
+def test_keeps_what_the_good_release_and_the_control_need_and_drops_the_rest(project, published):
+    header = 'reported = "1.0"\n[tool.repro.controls]\nsafe = ["--safe"]'
+    original = project.add(body=LONG, header=header, dependencies=["extra"])
+    before = original.read_bytes()
+    done = project.repro("shrink", "bug", "--json", "--repeat", "2").json
+    text = (project.root / "repros/bug-shrunk.py").read_text()
+    assert text.partition("# ///\n")[2].split("\n") == [
+        *("import sys", "import tiny", "", "tiny.patient = True"),
+        *('answer = tiny.work(9, safe="--safe" in sys.argv)', 'assert answer == 42, "no answer"', ""),
+    ]
+    assert (done["lines_before"], done["lines_after"], done["good"], done["dropped"]) == (14, 5, "1.1", ["extra"])
+    assert "extra" not in text and original.read_bytes() == before and project.ledger() == []
+    assert done["runs"] > done["forked_runs"] and (done["forked_runs"] or sys.platform != "linux")
+
+
+def test_without_a_clean_release_an_assertion_is_not_made_to_fail_by_a_cut(project, index):
+    index.add("tiny", "1.0", "def work():\n    return 41\n")
+    body = "import tiny\ntotal = 0\nprint('start')\ntotal += tiny.work()\nassert total == 42\n"
+    project.add(body=body, symptom='raises = "AssertionError"')
+    run = project.repro("shrink", "bug", "--repeat", "1", "--output", "small.py")
+    text = (project.root / "small.py").read_text()
+    assert "total += tiny.work()" in text and "print" not in text and "a cut could fake it" in run.err
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_cut_that_holds_only_in_forks_is_taken_back(project, index):
+    code = "import os\nimported_by, primed = os.getpid(), False\ndef work():\n    if {}:\n        raise TypeError('the bug')\n"
+    index.add("tiny", "1.0", code.format("primed or os.getpid() != imported_by"))
+    index.add("tiny", "1.1", code.format("False"))
+    project.add(body="import tiny\nprint(1)\ntiny.primed = True\ntiny.work()\n", header='reported = "1.0"')
+    run = project.repro("shrink", "bug", "--repeat", "2", "--output", "small.py")
+    assert (project.root / "small.py").read_text().endswith("import tiny\n\ntiny.primed = True\ntiny.work()\n")
+    assert "does not hold in fresh processes" in run.err
+
+
+def test_refuses_a_script_that_is_clean_or_a_good_release_that_is_not(project, index):
+    index.history("tiny", "BBc")
+    project.add(header='reported = "1.0"')
+    assert "tiny 1.2 is clean" in project.repro("shrink", "bug", "--release", "1.2", status=1).err
+    assert "tiny 1.1 is reproduced" in project.repro("shrink", "bug", "--good", "1.1", status=1).err
+    assert [each.name for each in (project.root / "repros").iterdir()] == ["bug.py"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGINT")
+def test_ctrl_c_writes_the_best_so_far_and_never_over_the_original(project, published):
+    original = project.add(body="import tiny\nprint(1)\ntiny.patient = True\ntiny.work(9)\n", header='reported = "1.0"')
+    before = original.read_bytes()
+    with project.start("shrink", "bug", "--output", original, "--repeat", "10000") as process:
+        next(line for line in process.stderr if line.startswith("replaying"))
+        process.send_signal(signal.SIGINT)
+        out, _ = process.communicate(timeout=120)
+    assert process.returncode == 130 and "has not been replayed" in out and original.read_bytes() == before
+    assert "print" not in (project.root / "repros/bug-shrunk.py").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    "script", sorted((ROOT / "benchmarks/shrink/scripts").glob("*.py")), ids=lambda path: path.stem
+)
+def test_a_long_script_comes_to_25_lines_in_500_runs(real_project, script):
+    done = real_project.repro("shrink", script, "--output", "small.py", "--json").json
+    assert done["lines_after"] <= 25 and done["runs"] <= 500 and done["good"]
