@@ -68,7 +68,8 @@ def test_without_a_clean_release_an_assertion_is_not_made_to_fail_by_a_cut(proje
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 def test_a_cut_that_holds_only_in_forks_is_taken_back(project, index):
-    code = "import os\nimported_by, primed = os.getpid(), False\ndef work():\n    if {}:\n        raise TypeError('the bug')\n"
+    code = "import os\nimported_by, primed = os.getpid(), False\n"
+    code += "def work():\n    if {}:\n        raise TypeError('the bug')\n"
     index.add("tiny", "1.0", code.format("primed or os.getpid() != imported_by"))
     index.add("tiny", "1.1", code.format("False"))
     project.add(body="import tiny\nprint(1)\ntiny.primed = True\ntiny.work()\n", header='reported = "1.0"')

@@ -1,0 +1,1 @@
+"""The shrinking benchmark: `python -m benchmarks.shrink`."""
