@@ -46,8 +46,11 @@ class Command:
             if not self._platform.isolated:
                 raise HarnessError("--isolate needs a sandbox, and this machine has none; `repro doctor` says why")
 
-    def run(self, probe: Probe, timeout: float | None, *, in_copy: bool = False) -> Run:
-        """Run a probe. With `in_copy`, the run sees nothing that an earlier one created in the folder."""
+    def run(self, probe: Probe, timeout: float | None, *, in_copy: bool, as_if_compiled: bool) -> Run:
+        """Run a probe. With `in_copy`, the run sees nothing that an earlier one created in the folder.
+
+        With `as_if_compiled`, packages give no warnings as they are compiled, as if pip had installed them.
+        """
         pair, platform = self._pair, self._platform
         try:
             lock = Lock((*pair.projects, *pair.catalog.lock(probe.lock).pins))
@@ -61,7 +64,7 @@ class Command:
                 trial = Trial(
                     environment,
                     self._argv,
-                    env=self._variables(seen_as),
+                    env=self._variables(seen_as) | ({"REPRO_AS_IF_COMPILED": "1"} if as_if_compiled else {}),
                     limits=Limits(timeout or _DAY, psutil.virtual_memory().total, disk=2**50, processes=2**15),
                     folder=copy,
                     report_tests=not self._same_output,

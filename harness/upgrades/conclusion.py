@@ -126,7 +126,7 @@ class Conclusion:
         known: set[str] = set()
         for reason in reasons:
             frames = tuple(Frame(f"site-packages/{path}", function, line) for path, line, function in reason.frames)
-            failure = Failure(reason.kind, reason.message, (Frame(reason.place), *frames))
+            failure = Failure(reason.kind, reason.message, (Frame(reason.place or "<string>"), *frames))
             for pin in filter(None, (each.first_bad for each in culprits if reason.classes)):
                 known.update(repro.id for repro in known_bugs(self._repros, failure, pin.name, pin.version or None))
         return tuple(sorted(known))
@@ -156,7 +156,7 @@ class Conclusion:
         if uninstallable := next((run for run in ends if run.uninstallable), None):
             problem, _, tail = uninstallable.uninstallable.partition("\n")
             return replace(found, problem=problem, tail=tail)
-        if not evidence.tests and (first.failures or first.failed or first.broken_files):
+        if evidence.nothing_passes:
             reason = next(iter(first.reasons.values()), None) or first.failures[0]
             problem = f"the command fails with {good} too, so no upgrade broke it: {reason}"
             return replace(found, problem=problem, tail=first.tail)

@@ -57,6 +57,12 @@ class Evidence:
         return [run for run in self.runs if run.lock == lock]
 
     @property
+    def nothing_passes(self) -> bool:
+        """Whether the command fails on GOOD with no test that passes."""
+        first = self.runs[0]
+        return not self.tests and bool(first.failures or first.failed or first.broken_files)
+
+    @property
     def disagreeing(self) -> set[str]:
         """The tests that passed and failed on one lock."""
         return self.flaky | (self.whole_only - {COMMAND})

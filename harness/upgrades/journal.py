@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.environments.cache import Cache, remove
 from harness.files import digest
@@ -20,6 +21,7 @@ class Progress(Struct):
 
     runs: list[Run] = []
     copies: bool | None = None  # True: every run is in a copy of the folder; False: the command fails in a copy
+    as_if_compiled: bool = False  # GOOD passes only where compiling a package gives no warnings
     unsteady: list[str] = []
     failed_in_place: list[str] = []
 
@@ -57,7 +59,7 @@ class Journal:
             if id(run) not in self._names:
                 self._names[id(run)] = run, f"{self._name}/{os.urandom(6).hex()}.json"
                 self._cache.save(self._names[id(run)][1], run)
-        rest = Progress([], progress.copies, progress.unsteady, progress.failed_in_place)
+        rest = replace(progress, runs=[])
         names = [self._names[id(run)][1] for run in progress.runs]
         self._cache.save(f"{self._name}/entry.json", _Entry(rest, names, self._folder.state))
 

@@ -58,7 +58,7 @@ def _ends(evidence: Evidence, folder_is_stale: bool) -> Iterator[Probe]:
     if first.uninstallable:
         return
     yield from _continuation(evidence, good)
-    if first.failures and not evidence.tests:
+    if evidence.nothing_passes:
         return
     if _whole_runs(evidence, good) < max(oracle.repeat, 1 + oracle.same_output) and COMMAND not in evidence.set_aside:
         yield Probe(good, None)

@@ -26,6 +26,13 @@ from harness.upgrades.schedule import Schedule, schedule
 
 log = logging.getLogger(__name__)
 _SLOWER, _LEAST_TIMEOUT = 10, 60.0
+_COMPILER_WARNING = re.compile(r"invalid (?:octal )?escape|\" with .*literal|assertion is always true|finally. block")
+
+
+def _fails_on_compiling(run: Run) -> bool:
+    """Say whether a compiler's warning became an error, as it does in a suite with `filterwarnings = error`."""
+    reasons = (*run.reasons.values(), *run.failures)
+    return any(each.kind == "SyntaxError" and _COMPILER_WARNING.search(each.message) for each in reasons)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -135,7 +142,11 @@ class _Search:
         return Evidence(tuple(runs), self._pair.good, self._pair.bad, self._oracle)
 
     def _next(self) -> Sequence[Probe]:
-        if not self.progress.runs:
+        progress = self.progress
+        if len(progress.runs) == 1 and not progress.as_if_compiled and _fails_on_compiling(progress.runs[0]):
+            log.info("a package warns as it is compiled; going on as if pip had compiled it when installing it")
+            progress.runs, progress.as_if_compiled = [], True
+        if not progress.runs:
             return [Probe(self._pair.good, None)]
         evidence = self._evidence(self.progress.runs)
         if self.progress.copies is None and self._folder.leftovers and (unsteady := self._unsteady(evidence)):
@@ -174,7 +185,7 @@ class _Search:
         again = any(run.lock == probe.lock for run in progress.runs)
         in_copy |= (again and self._folder.state.stale) if progress.copies is None else progress.copies
         timeout = self._timeout or (max(_SLOWER * progress.runs[0].seconds, _LEAST_TIMEOUT) if progress.runs else None)
-        return self._command.run(probe, timeout, in_copy=in_copy)
+        return self._command.run(probe, timeout, in_copy=in_copy, as_if_compiled=progress.as_if_compiled)
 
     def _add(self, run: Run) -> None:
         self.progress.runs.append(run)
@@ -185,6 +196,8 @@ class _Search:
         evidence = self._evidence([*self.progress.runs[:1], run])
         if run.uninstallable:
             said = "cannot be installed"
+        elif not evidence.tests and run.reasons and not self.progress.runs[0].passed:
+            said = "no test passes"
         elif evidence.tests:
             failed = len(evidence.failed_in(run) - {COMMAND})
             asked = len(evidence.tests if run.selection is None else evidence.tests & run.selection)

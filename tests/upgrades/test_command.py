@@ -232,3 +232,12 @@ def test_ctrl_c_prints_what_is_known_and_the_same_command_resumes(project, index
     assert upgrade.breaks(found) == [("tiny 1.0 1.1",), ("zeta 1.1 1.2",)]
     assert found["resumed"] >= partial["runs"] - 1 > 3
     assert upgrade("--json").json["resumed"] == 0
+
+
+def test_a_compilers_warning_on_good_does_not_block_the_answer(project, index, upgrade):
+    for minor, code in enumerate([FINE, BUG]):
+        index.add("tiny", f"1.{minor}", f"PATTERN = '\\d'\n{code}")
+    upgrade.locks("tiny==1.0", "tiny==1.1")
+    project.add()  # a known bug, and a failure with no line of the user's
+    found = upgrade("--json", command=("python", "-W", "error", "-c", "import tiny; tiny.work()")).json
+    assert (upgrade.breaks(found), found["breaks"][0]["known"]) == ([("tiny 1.0 1.1",)], ["bug"])
