@@ -89,3 +89,13 @@ def test_a_failure_to_install_is_reproduced_even_where_an_older_dependency_would
     project.add(symptom='install = "swig is missing"')
     outcomes = project.repro("matrix", "bug", "--json").outcomes
     assert list(outcomes.values()) == ["uninstallable", "reproduced", "reproduced", "clean"]
+
+
+@pytest.mark.slow
+@pytest.mark.sweep
+def test_a_conda_package_is_there_for_the_build_and_the_script_and_in_the_result(project, index):
+    uses = "import shutil\nassert 'programs-' in shutil.which('jq')\n"
+    index.add("tiny", "1.0", GOOD, build=uses)
+    project.add(body=uses, header='conda = ["jq"]')
+    assert project.repro("run", "bug", "--json").cell["outcome"] == "clean"
+    assert project.ledger()[0]["fingerprint"]["conda"].startswith("jq-")
