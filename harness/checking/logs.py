@@ -45,29 +45,29 @@ def check_log(project: Project, text: str, installation: Installation | None = N
     with_warnings = [*failures, *dict.fromkeys(find_warnings(text))]
     matches, ruled_out, unconfirmed = list[Match](), list[Match](), list[Repro]()
     for repro in catalogue.repros:
-        shown = _shown(repro, with_warnings, text)
-        if not shown:
-            unconfirmed += [repro] if any(lacks_only_frames(repro, each) for each in failures) else []
-            continue
-        symptom, seen = shown
-        (evidence,) = (each for each in catalogue.bugs_of(repro.subject) if each.repro is repro)
-        releases = catalogue.releases_of(repro.subject)
-        affected = _affected_installation(evidence, symptom, releases, project)
-        standing = installation and evidence.standing(installation)
-        if installation and standing and standing.affected:
-            affected = installation
-        elif installation and affected and repro.subject in installation.versions:
-            # The log may come from another Python or platform than the default ones, so only the release rules it out.
-            release = installation.release_of(repro.subject)
-            moved = release and affected.with_release(repro.subject, str(release))
-            if moved and (there := evidence.standing(moved)).affected is not None:
-                affected, standing = moved, there
-            elif standing and standing.affected is False:
-                standing = None
-        fix = affected and first_fix(outlook(evidence, affected, releases))
-        is_ruled_out = standing is not None and standing.affected is False
-        (ruled_out if is_ruled_out else matches).append(Match(repro, seen, None if is_ruled_out else fix, standing))
+        if shown := _shown(repro, with_warnings, text):
+            match = _match(project, catalogue, repro, *shown, installation)
+            (ruled_out if match.standing and match.standing.affected is False else matches).append(match)
+        elif any(lacks_only_frames(repro, each) for each in failures):
+            unconfirmed.append(repro)
     return LogCheck(len(failures), tuple(matches), tuple(ruled_out), tuple(unconfirmed))
+
+
+def _match(
+    project: Project, catalogue: Catalogue, repro: Repro, symptom: int, seen: str, locked: Installation | None
+) -> Match:
+    """Return a match with its fix, which is counted from the lock's release, or else from the symptom's last."""
+    (evidence,) = (each for each in catalogue.bugs_of(repro.subject) if each.repro is repro)
+    releases = catalogue.releases_of(repro.subject)
+    start, standing = _affected_installation(evidence, symptom, releases, project), None
+    if locked and repro.subject in locked.versions:
+        release = locked.release_of(repro.subject)
+        if start and release and not evidence.standing(locked).affected:
+            # The log may be from another Python or platform than the default, so only the release can rule a bug out.
+            locked = start.with_release(repro.subject, str(release))
+        standing = evidence.standing(locked)
+        start = start if standing.affected is None else locked if standing.affected else None
+    return Match(repro, seen, first_fix(outlook(evidence, start, releases)) if start else None, standing)
 
 
 def _shown(repro: Repro, failures: Sequence[Failure], text: str) -> tuple[int, str] | None:

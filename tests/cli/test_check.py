@@ -3,6 +3,7 @@ import re
 import pytest
 
 from harness.checking.check import check
+from harness.checking.installation import Installation
 from harness.checking.logs import check_log
 from harness.spec.project import Project
 from tests.support.results import TWO_SYMPTOMS, store
@@ -118,3 +119,12 @@ def test_the_fix_is_that_of_the_window_whose_symptom_the_log_shows(project):
     log = 'Traceback (most recent call last):\n  File "/a/site-packages/tiny/a.py", line 1, in f\n{}: the bug'
     found = [check_log(Project(project.root), log.format(each)).matches for each in ("TypeError", "KeyError")]
     assert [str(match.fix) for (match,) in found] == ["fixed in 1.1", "fixed in 1.4"]
+
+
+def test_a_lock_rules_a_log_out_by_its_release_and_not_by_the_default_platform(project):
+    project.add(header='affected = [{releases = "<1.2", platform = "windows"}]')
+    store(project, "BBc", series={"platform": "windows"})
+    log = 'Traceback (most recent call last):\n  File "/a/site-packages/tiny/a.py", line 1, in f\nTypeError: the bug'
+    locks = [Installation(each, "3.11", frozenset({"linux"})) for each in ({"tiny": "1.0"}, {"tiny": "1.2"}, {})]
+    found = [check_log(Project(project.root), log, each).matches for each in locks]
+    assert [[str(match.fix) for match in each] for each in found] == [["fixed in 1.2"], [], ["fixed in 1.2"]]
