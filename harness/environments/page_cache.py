@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import threading
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -63,6 +64,11 @@ class Page(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_empty(self) -> bool:
         return len(self.files) <= len("[]")
 
+    @property
+    def answer(self) -> tuple[str, str, str]:
+        """What tells two answers of the index apart."""
+        return self.files_digest, self.body_digest, self.refusal
+
     def distributions(self) -> list[Distribution]:
         return msgspec.json.decode(self.files, type=list[Distribution])
 
@@ -83,6 +89,8 @@ class PageCache:
     def __init__(self, http: Http, cache: Cache) -> None:
         self._http, self._cache = http, cache
         self._answered: dict[str, str] = {}  # the body digest of each page that this command has fetched
+        self._flat: dict[str, requests.Response] = {}
+        self._fetching_flat = threading.Lock()
         self._failed: set[str] = set()  # the pages, and the whole servers, that failed in this command
 
     def get(self, name: str, url: str, freshness: Freshness, *, flat: bool, absent: Collection[int] = ()) -> Page:
@@ -129,6 +137,13 @@ class PageCache:
 
         headers = {"Accept": pages.ACCEPT} | ({"If-None-Match": copy.etag} if copy and copy.etag else {})
         try:
+            if flat:  # all packages share the page, so it is fetched once
+                with self._fetching_flat:
+                    if url not in self._flat:
+                        self._flat[url] = self._http.get(
+                            url, _whole_flat_page, {"Accept": pages.ACCEPT}, patient=patient
+                        )
+                return read(self._flat[url])
             return self._http.get(url, read, headers, patient=patient)
         except Refused as error:
             if isinstance(error, Missing) or error.status in absent:
@@ -162,13 +177,19 @@ class PageCache:
                     or f"the index failed: {url} lists no files, though it did on {copy.fetched.date()};"
                     f" if they were removed, try again in {_REMOVAL_DOUBT.seconds // 60} minutes"
                 )
-        if page is copy and not page.missing_since:
+        if not copy or copy.missing_since or page.answer != copy.answer:
+            self._cache.save(key, page := msgspec.structs.replace(page, missing_since=None))
+        else:
             with suppress(OSError):
                 os.utime(self._cache.root / key)
-        elif not (copy and copy.is_empty and page.is_empty and copy.refusal == page.refusal):
-            self._cache.save(key, page := msgspec.structs.replace(page, missing_since=None))
         self._answered[key] = page.body_digest
         return page
+
+
+def _whole_flat_page(response: "requests.Response") -> "requests.Response":
+    """Read a flat page's response and return it, or raise BadBody if the page is cut short."""
+    pages.parse_page("", response.content, "", flat=True)
+    return response
 
 
 def _trusted_for(response: "requests.Response") -> int:

@@ -70,6 +70,11 @@ class _Links(HTMLParser):
             )
 
 
+@lru_cache(maxsize=2)  # a flat page is read for every package
+def _links(body: bytes) -> _Links:
+    return _Links(body.decode(errors="replace"))
+
+
 def parse_page(name: str, body: bytes, url: str, *, flat: bool = False) -> list[Distribution]:
     """Return the package's files on a JSON or HTML page. Raises BadBody for what is not such a page, or not all of it.
 
@@ -78,7 +83,7 @@ def parse_page(name: str, body: bytes, url: str, *, flat: bool = False) -> list[
     try:
         if body.lstrip().startswith(b"{"):
             return _distributions(name, msgspec.json.decode(body, type=_Page).files, url)
-        links = _Links(body.decode(errors="replace"))
+        links = _links(body)
         found = _distributions(name, links.files, urljoin(url, links.base))
     except (ValueError, RecursionError) as error:
         raise BadBody(f"it is not a package's page: {error}") from None

@@ -61,7 +61,9 @@ def test_a_flat_index_of_uvs_and_a_find_links_page(commands, other_index, monkey
     other_index.add("flat", "1.0", requires=["lib"])
     assert releases(commands, "flat", find_links=(other_index.flat_url,)) == ["1.0"]
     uv_toml(monkeypatch, tmp_path, f'[[index]]\nurl = "{other_index.flat_url}"\nformat = "flat"\n')
+    other_index.requests.clear()
     assert commands.versions("flat") == {"flat": "1.0", "lib": "1.0"}
+    assert sum(path.endswith(".html") for path in other_index.requests) == 1
 
 
 def test_a_path_in_uvs_settings_is_relative_to_their_file(commands, monkeypatch, tmp_path):
