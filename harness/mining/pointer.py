@@ -70,18 +70,15 @@ def symptom_of(test: str, case: PytestCase, packages: Collection[str]) -> Sympto
     """Return the symptom of a test that raised: its class, message, and the subject's file or the test's line."""
     raised = case.raised[0]
     name = next(filter(str.isidentifier, (each.rpartition(".")[2] for each in raised.classes)))
+    pattern = _NUMBER.sub(r"\\S+", pattern_for(raised.message) or "")
     if inside := library_frames(raised, test, packages):
         path, _, function = inside[-1]
         frame = function if path.endswith("/__init__.py") and function.isidentifier() else PurePosixPath(path).name
-        return {"raises": name, "match": _NUMBER.sub(r"\\S+", pattern_for(raised.message) or ""), "frame": frame}
+        return {"raises": name, "match": pattern, "frame": frame}
     lines = [f"{PurePosixPath(path).name}:{line}" for path, line, _ in raised.frames if _is_file_of(test, path)]
-    if not lines:
-        return {"raises": name, "match": pattern_for(raised.message) or ""}
-    # The line says which statement failed. The values in its message may differ in each run.
-    words = re.split(r"[^\s(\[{]*\d", raised.message.strip().partition("\n")[0])[0]
-    has_own_message = name == "AssertionError" and case.statement.startswith("assert") and words[:6] != "assert"
-    is_tests_own_text = has_own_message or case.statement.startswith("raise ")
-    return {"raises": name, "match": "" if is_tests_own_text else pattern_for(words) or "", "frame": lines[-1]}
+    # The line says which check failed. Its message holds values that may differ in each run, or the test's own words.
+    is_check = lines and (name == "AssertionError" or case.statement.startswith("raise "))
+    return {"raises": name, "match": "" if is_check else pattern, "frame": lines[-1] if lines else ""}
 
 
 def title_of(test: str, symptom: SymptomKeys, source_files: Sequence[str]) -> str:

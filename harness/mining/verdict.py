@@ -128,8 +128,8 @@ class Verdict:
         lacks = signs.missing_feature(test, case, self._change, packages, self._before)
         if not failed_in_body(case):
             return lacks or f"on {self._before}, {describe_case(test, case, run.seen)}"
-        if self._trusted is not None:
-            return ""
+        if self._trusted is not None:  # but a commit may bring the tests of a new name beside those of its fix
+            return "" if self._trusted or not lacks.startswith("the test needs") else lacks
         how = next(each.change for each in self._changed.values() if is_named(test, each.id))
         return lacks or signs.doubts(self._candidate, self._change, test, how, case, packages)
 

@@ -63,4 +63,4 @@ def test_a_symptom_leaves_out_numbers_and_names_the_library_s_file_or_the_test_s
     inside = symptom_of(TEST, failure("ValueError", "cannot fit (12,3) in float32", True), {"tiny"})
     assert inside == {"raises": "ValueError", "match": r"cannot fit \(\S+,\S+\) in float32", "frame": "core.py"}
     asserted = symptom_of(TEST, failure("AssertionError", "assert None == 0.53"), {"tiny"})
-    assert asserted == {"raises": "AssertionError", "match": "assert None ==", "frame": "test_x.py:7"}
+    assert asserted == {"raises": "AssertionError", "match": "", "frame": "test_x.py:7"}
