@@ -1,7 +1,6 @@
 """Decides whether one candidate fixed a bug, by running its tests on the releases around it."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from itertools import groupby
 
 from msgspec import Struct
@@ -14,7 +13,7 @@ from harness.mining.history import Candidate, History
 from harness.mining.pointer import PointerText, SymptomKeys, function_of, symptom_of, title_of
 from harness.mining.releases import ReleaseLine
 from harness.mining.syntax import ChangedTest
-from harness.platforms.base import is_named
+from harness.platforms.base import PytestCase, is_named
 from harness.trials.pytest_cases import describe_case, failed_in_body
 
 _MOST_SOURCE_FILES = 40  # a commit with more reformats or reorganises
@@ -73,7 +72,7 @@ class Verdict:
             raise Rejected(f"on {self._before} the tests ran out of time or memory, which is no sign of a bug")
         kept = _first_few(list(symptoms))
         if self._trusted is None:
-            kept = self._failing_on_parent(runs, kept)
+            kept = self._failing_on_parent(runs, kept, old)
         distinct = [
             symptoms[test] for at, test in enumerate(kept) if symptoms[test] not in map(symptoms.get, kept[:at])
         ]
@@ -167,15 +166,32 @@ class Verdict:
             return {"hangs": True} if is_hang else None
         return {"signal": old.seen.signal} if old.seen.signal else {"exit": old.seen.exit} if old.seen.exit else None
 
-    def _failing_on_parent(self, runs: CommitRuns, tests: list[str]) -> list[str]:
-        """Leave out the tests that pass on the commit's parent, since another commit changed what they check."""
-        if all(path.endswith(".py") for path in self._change.files):
-            with suppress(Uninstallable):
-                cases = runs.on_source_of(self._candidate.parent, self._after, tests).cases
-                tests = [test for test in tests if test not in cases or cases[test].outcome != "passed"]
-        if not tests:
+    def _failing_on_parent(self, runs: CommitRuns, tests: list[str], old: Run) -> list[str]:
+        """Leave out the tests that pass on the commit's parent or fail there in another way than on the release.
+
+        What they show of the release was changed by another commit.
+        """
+        if not all(path.endswith(".py") for path in self._change.files):
+            return tests
+        try:
+            parent = runs.on_source_of(self._candidate.parent, self._after, tests).cases
+        except Uninstallable:
+            return tests
+        failing = [test for test in tests if test not in parent or parent[test].outcome != "passed"]
+        if not failing:
             raise Rejected("its tests pass on its parent, so something other than this commit made them pass")
-        return tests
+        if alike := [test for test in failing if not self._fail_differently(test, old.cases[test], parent.get(test))]:
+            return alike
+        raise Rejected(f"its tests fail on {self._before} for another reason than on its parent")
+
+    def _fail_differently(self, test: str, released: PytestCase, parent: PytestCase | None) -> bool:
+        """Return whether both raised in the test's body, and differ in class, or in message or place."""
+        if not (parent and parent.raised and released.raised and failed_in_body(parent)):
+            return False
+        if parent.raised[0].name in ("ImportError", "ModuleNotFoundError", "NameError"):  # its files fit no release
+            return False
+        one, other = (symptom_of(test, case, self._history.packages) for case in (released, parent))
+        return one["raises"] != other["raises"] or one["match" if one["match"] else "frame"] not in other.values()
 
 
 def _first_few(tests: list[str], functions: int = _MOST_FUNCTIONS_KEPT) -> list[str]:

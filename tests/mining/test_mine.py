@@ -31,6 +31,10 @@ def test_bugs_are_kept_with_their_timelines_and_all_else_is_rejected_with_a_reas
     regression = library.commit("Fix negatives", {"tests/test_double.py": test}, double="(x): return x * 2")
     late = library.commit("Fix more", check("late", "tiny.mean(()) == 0"), double="(x): return x + x")
     harmless = library.commit("Fix nothing", check("two", "tiny.double(1) == 2"), double="(x): return 2 * x")
+    # On 1.1 its test stops at the mean, and never reaches the bug that it is about.
+    library.commit("Add a slip", double="(x): return 2 * x if x else None")
+    both = check("zero", "tiny.double(tiny.mean([])) == 0")
+    masked = library.commit("Fix zero", both, double="(x): return 2 * x")
     library.release("1.2")
     unreleased = library.commit("Fix text", check("text", "tiny.half('') == 0"), half="(x): return x / 2 if x else 0")
 
@@ -39,6 +43,7 @@ def test_bugs_are_kept_with_their_timelines_and_all_else_is_rejected_with_a_reas
     assert rejected == {
         feature: "the test needs a name that 1.1 lacks: half",
         late: "its tests pass on its parent, so something other than this commit made them pass",
+        masked: "its tests fail on 1.1 for another reason than on its parent",
         harmless: "its tests pass on 1.1 too",
         unreleased: "no release has this commit yet",
     }
