@@ -81,9 +81,9 @@ def spellings(package: str) -> list[str]:
 def package_called(name: str) -> str:
     """Return the package that a repository's or a program's name means."""
     name = canonicalize_name(name)
-    return next(
-        (each for each in (*knowledge().aliases, *knowledge().modules.values()) if name in spellings(each)), name
-    )
+    listed = (each for each in (*knowledge().aliases, *knowledge().modules.values()) if name in spellings(each))
+    bare = name.removeprefix("python-").removesuffix("-python")
+    return next(listed, bare if is_known(bare) else name)
 
 
 def library_module(frame: Frame, imported: Collection[str]) -> str | None:

@@ -14,7 +14,7 @@ from harness.platforms.base import Raised
 
 Keys = dict[str, header.Value]
 
-_MOST_LINES = 12
+_MOST_LINES = 40
 # Pythons differ in whether they name a method's class, and the suggestion is no part of the message.
 _VARIES_BY_PYTHON = re.compile(r"^(?:[\w<>]+\.)+(?=\w+\(\) (?:got|missing|takes))|\. Did you (?:mean|forget).*")
 
@@ -43,15 +43,17 @@ def claimed_symptom(claim: Claim, script: Script) -> Keys:
     name, match = failure.type.rpartition(".")[2], message_pattern(failure.message)
     match claim.kind:
         case "value" if claim.value:
-            return _value_symptom(claim.value)
+            return value_symptom(claim.value)
         case "install":
             return {"install": match or escape(name)}
         case "crash":
             return {"output": failure.type} if script.program else {"signal": failure.type}
         case "hang":
             return {"hangs": True}
+        case "assertion" if script.program:  # pytest marks the statement that failed
+            return {"output": f"^> +{escape(failure.message[:100]) or 'assert'}"}
         case "assertion":
-            return {"output": "AssertionError"} if script.program else {"raises": "AssertionError"}
+            return {"raises": "AssertionError"}
         case _ if script.program:
             return symptom_for(Failure(failure.type, failure.message, logged=True, quoted=failure.quoted), ())
         case "warning":
@@ -73,21 +75,24 @@ def failure_of(raised: Raised) -> Failure:
     return Failure(name, raised.message, frames, quoted=quoted and (quoted.quoted or quoted))
 
 
-def _value_symptom(value: WrongValue) -> Keys:
-    wrong = r"[\s\S]*?".join(map(_lines_pattern, value.actual))
+def value_symptom(value: WrongValue, *, any_spacing: bool = False) -> Keys:
+    """Return the symptom of a wrong output. Spacing counts unless `any_spacing` is set, since it may be the bug."""
+    wrong = r"[\s\S]*?".join(_lines_pattern(each, any_spacing) for each in value.actual)
     if not value.expected:
         return {"output": wrong}
     # Where the right output only has more lines, it is the end of the output that is wrong.
     if re.search(wrong, value.expected, re.MULTILINE):
         wrong = rf"\A\s*{wrong}\s*\Z"
-    return {"output": wrong, "expected": _lines_pattern(value.expected)}
+    return {"output": wrong, "expected": _lines_pattern(value.expected, any_spacing=True)}
 
 
-def _lines_pattern(output: str) -> str:
-    """Return a regex for these whole lines, whatever their spacing, addresses and quotes, and what "..." leaves out."""
-    lines = [line.strip() for line in output.split("\n") if line.strip()][:_MOST_LINES]
+def _lines_pattern(output: str, any_spacing: bool) -> str:
+    """Return a regex for these whole lines, whatever their addresses and quotes, and whatever "..." leaves out."""
+    lines = [line.rstrip() for line in output.split("\n")][:_MOST_LINES]
     if quoted := re.fullmatch(r"(['\"])([^'\"]+)\1", "\n".join(lines)):
         return rf"^\W?{escape(quoted[2])}\W?$"
-    text = r"\s+".join(re.sub(r"\s{2,}", " +", escape(line[:300]) + (".*" if line[300:] else "")) for line in lines)
+    escaped = [escape(line[:300]) + (".*" if line[300:] else "") for line in lines]
+    text = r"\s+".join(" ".join(escaped).split()) if any_spacing and output.count("\n") else r" *\n".join(escaped)
+    text = re.sub(" +", " +", text) if any_spacing and "  " in text else text
     text = re.sub(r"0x[0-9a-fA-F]{6,}", "0x[0-9a-fA-F]+", text).replace(r"\.\.\.", r"[\s\S]*?")
-    return rf"^\s*{text}\s*$" if len(lines) > 1 else f"^ *{text} *$"
+    return f"^ *{text} *$"

@@ -4,13 +4,15 @@ import ast
 import builtins
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 _ALWAYS_DEFINED = {*dir(builtins), "__file__", "__class__"} - {"_"}
 
 
+@lru_cache(maxsize=256)
 def parse(code: str) -> ast.Module | SyntaxError:
-    """Return the code's syntax tree, or the reason that it has none."""
+    """Return the code's syntax tree, or the reason that it has none. The tree is shared, so do not change it."""
     with warnings.catch_warnings(action="ignore"):
         try:
             return ast.parse(code)
@@ -59,18 +61,22 @@ def with_first_lines(code: str, lines: Sequence[str]) -> str:
     return "\n".join([*own[:at], *lines, *gap, *own[at:]])
 
 
-def with_values_printed(code: str, is_wanted: Callable[[ast.stmt], bool]) -> str:
-    """Return the code with the wanted top-level expressions printed, as a prompt would show them."""
-    lines = code.encode().split(b"\n")  # columns count bytes
-    for statement in reversed(statements(code)):
-        if isinstance(statement, ast.Expr) and is_wanted(statement) and not _is_print(statement.value):
-            first, last = statement.lineno - 1, (statement.end_lineno or statement.lineno) - 1
-            before, after = (
-                (b"print(repr((", b")))") if isinstance(statement.value, ast.Tuple) else (b"print(repr(", b"))")
-            )
-            lines[last] = lines[last][: statement.end_col_offset] + after + lines[last][statement.end_col_offset :]
-            lines[first] = lines[first][: statement.col_offset] + before + lines[first][statement.col_offset :]
-    return b"\n".join(lines).decode()
+def with_values_printed(code: str, lines: Collection[int]) -> str:
+    """Return the code with the top-level expressions that start on these lines printed, as a prompt shows them."""
+    for each in reversed(statements(code)):
+        if isinstance(each, ast.Expr) and each.lineno in lines and not _is_print(each.value):
+            form = "print(repr(({})))" if isinstance(each.value, ast.Tuple) else "print(repr({}))"
+            code = _replaced(code, each, form.format(ast.get_source_segment(code, each)))
+    return code
+
+
+def with_awaits_run(code: str) -> str:
+    """Return the code with each `await` outside a function, which only a notebook allows, run on an event loop."""
+    outside = [each for each in statements(code) if isinstance(each, ast.Expr | ast.Assign | ast.Assert)]
+    awaits = [next((node for node in ast.walk(each) if isinstance(node, ast.Await)), None) for each in outside]
+    for node in filter(None, reversed(awaits)):
+        code = _replaced(code, node, f"loop.run_until_complete({ast.get_source_segment(code, node.value)})")
+    return with_first_lines(code, ["import asyncio", "", "loop = asyncio.new_event_loop()"] if any(awaits) else [])
 
 
 def with_functions_called(code: str) -> str:
@@ -78,12 +84,19 @@ def with_functions_called(code: str) -> str:
     body = statements(code)
     used = {node.id for node in ast.walk(ast.Module(body, [])) if isinstance(node, ast.Name)}
     calls = [
-        f"{each.name}()" if isinstance(each, ast.FunctionDef) else f'__import__("asyncio").run({each.name}())'
+        f"{each.name}()" if isinstance(each, ast.FunctionDef) else f"await {each.name}()"
         for each in body
         if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)
         if re.match(r"test|main$|repro", each.name) and each.name not in used and not each.args.args
     ]
     return "\n".join([code, "", *calls, ""]) if calls else code
+
+
+def _replaced(code: str, node: ast.expr | ast.stmt, text: str) -> str:
+    lines = code.encode().split(b"\n")  # columns count bytes
+    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+    lines[first : last + 1] = [lines[first][: node.col_offset] + text.encode() + lines[last][node.end_col_offset :]]
+    return b"\n".join(lines).decode()
 
 
 def _is_print(expression: ast.expr) -> bool:

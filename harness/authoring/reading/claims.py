@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 
+from harness.authoring.packages import library_module
 from harness.authoring.reading.paste import Paste
 from harness.authoring.reading.pieces import Piece
 from harness.authoring.reading.stance import is_wished_for, stance_of
@@ -34,7 +35,7 @@ class Claim(msgspec.Struct, frozen=True):
 
     kind: Literal["exception", "warning", "install", "value", "assertion", "crash", "hang"]
     block: int = 0
-    failure: Failure = Failure("", "")  # for a crash, its type is the signal
+    failure: Failure = Failure("", "")  # a crash's type is its signal, an assertion's message its statement
     value: WrongValue | None = None
     in_prose: bool = False  # so the message may run on into the sentence
 
@@ -52,13 +53,18 @@ def find_claims(paste: Paste, pieces: Sequence[Piece]) -> list[Claim]:
     """
     title = paste.title or ""
     logged, quoted = list(_logged_exceptions(paste)), list(_quoted_exceptions(paste))
-    with_message = [each for each in quoted if each.failure.message]
+    in_logs = {each.failure.message.removesuffix(".") for each in logged}
+    with_message = [each for each in quoted if each.failure.message and each.failure.message not in in_logs]
     named = [each for each in quoted if not each.failure.message]
     warnings = sorted(_warnings(paste), key=lambda each: each.failure.type not in title)
     values = [Claim("value", each.block, value=each) for each in find_wrong_values(paste, pieces)]
     explicit = [each for each in values if each.value and each.value.expected]
     raised = _of_one_class([*logged, *with_message], title)
-    is_about_warning = "warn" in title.lower() and not (raised and raised[0].failure.type.endswith("Warning"))
+    if raised and raised[0].failure.type.endswith("Warning"):  # a filter of the reporter's made it an error
+        return [msgspec.structs.replace(each, kind="warning") for each in raised]
+    if raised and (statement := _failed_statement(raised[0], paste)):
+        return [Claim("assertion", raised[0].block, Failure("AssertionError", statement))]
+    is_about_warning = "warn" in title.lower()
     ranked = (
         list(_install_failures(paste)),
         warnings[:3] if is_about_warning else [],
@@ -79,6 +85,15 @@ def _of_one_class(claims: list[Claim], title: str) -> list[Claim]:
     classes = [each.failure.type.rpartition(".")[2] for each in claims]
     chosen = next((name for name in classes if name in title), next(iter(classes), None))
     return [claim for claim, name in zip(claims, classes, strict=True) if name == chosen][:4]
+
+
+def _failed_statement(claim: Claim, paste: Paste) -> str | None:
+    """Return the `assert` of the report's own code that a traceback ends in. pytest rewrites the message of one."""
+    quoted = re.findall(
+        r"^(?:> +|-*-> +\d+ +| +)(assert .*)\n[\s^~]*(?:E  |AssertionError)", paste.blocks[claim.block].text, re.M
+    )
+    is_own = claim.failure.frames and not library_module(claim.failure.frames[-1], ())
+    return quoted[-1].strip() if quoted and is_own and claim.failure.type == "AssertionError" else None
 
 
 def _logged_exceptions(paste: Paste) -> Iterator[Claim]:

@@ -2,17 +2,18 @@
 
 import ast
 import re
-import shlex
 import textwrap
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Literal
 
 import msgspec
 
 from harness.authoring import header
+from harness.authoring.reading.commands import python_words
 from harness.authoring.reading.paste import Block, Paste
 from harness.authoring.reading.stance import stance_of
-from harness.authoring.reading.transcripts import PYTHON_PROGRAM, Exchange, python_exchanges, shell_exchanges
+from harness.authoring.reading.transcripts import Exchange, python_exchanges, shell_exchanges
 from harness.authoring.syntax import parse, statements
 
 _IMPORT = re.compile(r"\s*(?:import [\w.]+(?:\s*(?:,|;|#|as ).*)?|from [\w.]+ import .+)\s*")
@@ -20,9 +21,12 @@ _MAGIC = re.compile(r"^([ \t]*)((?:%{1,2}[a-z]|![a-z./]|pip3? install ).*)$", re
 _TIMED = re.compile(r"^%time(?:it)? +(?=\w)", re.MULTILINE)
 _LOOKS_LIKE_CODE = re.compile(r"\(<[\w ]+>|\.\.\.|^\s*(?:def|class|for|if|with|return) |^\s*[\w.]+ = ")
 _ASKS_VERSION = re.compile(r"__version__|version_info|show_versions|show_runtime|sys\.version|--version|\s-V\b")
+_OUTPUT_LABEL = re.compile(r"\A(?:[-=]+>|(?i:output|result|out):?$)\s*", re.MULTILINE)
+_QUOTED_COMMAND = re.compile(r"[a-z][\w-]+ (?:\S+ )*(?:--?[a-z][\w-]*|[\w/-]+\.[a-z]{2,4})(?: .*)?")
 _SHELLS = ("sh", "bash", "shell", "console", "zsh", "shell-session", "powershell", "cmd")
 _PYTHONS = ("py", "python", "python3", "py3", "pycon", "ipython")
-_DATA = ("yaml", "yml", "toml", "json", "ini", "cfg", "csv", "xml", "html", "jinja", "j2", "rst", "md", "sql", "txt")
+_SETTINGS = ("yaml", "yml", "toml", "json", "ini")
+_DATA = (*_SETTINGS, "cfg", "csv", "xml", "html", "jinja", "j2", "rst", "md", "sql", "txt")
 FILE_NAME = re.compile(rf"(?<![\w/\\.:-])((?:[\w-]+/){{0,4}}\.?[\w-]+\.(?:py|pyi|{'|'.join(_DATA)}))(?![\w/])")
 _MOST_PIECES = 40
 
@@ -43,12 +47,18 @@ class Piece(msgspec.Struct, frozen=True):
 
 def find_pieces(paste: Paste) -> list[Piece]:
     """Return the report's pieces in its order, and then those that its prose quotes between backticks."""
-    pieces = [piece for number, block in enumerate(paste.blocks) for piece in _pieces_in(block, number)]
-    for number, block in enumerate(paste.blocks):
-        for span in block.inline_code:
-            found = _pieces_in(Block(span, fenced=True, language="python" if "(" in span else ""), number)
-            pieces += [msgspec.structs.replace(piece, inline=True) for piece in found if statements(piece.source)]
-    return [piece for piece in pieces if not _only_asks_version(piece)][:_MOST_PIECES]
+    blocks = list(enumerate(paste.blocks))
+    spans = ((number, span) for number, block in blocks for span in block.inline_code)
+    quoted = (piece for number, span in spans for piece in _pieces_in(_as_block(span), number))
+    pieces = chain(
+        (piece for number, block in blocks for piece in _pieces_in(block, number)),
+        (
+            msgspec.structs.replace(each, inline=True)
+            for each in quoted
+            if each.kind == "shell" or statements(each.source)
+        ),
+    )
+    return list(islice((piece for piece in pieces if not _only_asks_version(piece)), _MOST_PIECES))
 
 
 def asks_version(source: str) -> bool:
@@ -56,17 +66,9 @@ def asks_version(source: str) -> bool:
     return bool(_ASKS_VERSION.search(source))
 
 
-def python_words(command: str) -> list[str] | None:
-    """Return what follows the interpreter and its own options, if the command is one call of Python."""
-    try:
-        words = shlex.split(re.sub(r"^(?:uv|poetry|pipenv) run ", "", command).replace("\\\n", " "), comments=True)
-    except ValueError:
-        return None
-    if not words or not re.fullmatch(PYTHON_PROGRAM, words.pop(0)) or {"|", ">", "<", "&&"} & set(words):
-        return None
-    while words and words[0].startswith("-") and words[0] not in ("-c", "-m"):
-        del words[: 2 if words[0] in ("-W", "-X") else 1]
-    return words
+def _as_block(span: str) -> Block:
+    is_command = _QUOTED_COMMAND.fullmatch(span) and not _IMPORT.fullmatch(span)
+    return Block(f"$ {span}" if is_command else span, fenced=True)
 
 
 def _only_asks_version(piece: Piece) -> bool:
@@ -129,20 +131,23 @@ def _script_in(block: Block) -> Exchange | None:
         return None
     script = _leading_script(code.split("\n"), in_prose=False)
     rest = code[len(script) :].strip("\n")
-    body = statements(script)
     if rest and _LOOKS_LIKE_CODE.search(rest.partition("\n")[0]) and any(map(_IMPORT.fullmatch, code.split("\n"))):
         return Exchange(code)
-    expressions = [each.value for each in body if isinstance(each, ast.Expr)]
-    # A printed value, such as `array([1, 2])`, is valid Python too.
-    is_value = len(expressions) == len(body) and (
-        not any(isinstance(node, ast.Call) for each in expressions for node in ast.walk(each))
-        or (
-            stance_of(block) is not None
-            and all(isinstance(getattr(each, "func", None), ast.Name) for each in expressions)
-            and "print(" not in script
-        )
+    return (
+        None
+        if _is_printed_value(script, block) or block.language in _SETTINGS
+        else Exchange(script, _OUTPUT_LABEL.sub("", rest))
     )
-    return None if is_value or block.language in _DATA[:5] else Exchange(script, rest)
+
+
+def _is_printed_value(script: str, block: Block) -> bool:
+    """Tell whether valid Python is only output, as `[1, 2]` is, and as `array([1, 2])` is after "I get"."""
+    body = statements(script)
+    if not all(isinstance(each, ast.Expr) for each in body):
+        return False
+    called = [node.func for each in body for node in ast.walk(each) if isinstance(node, ast.Call)]
+    by_name = all(isinstance(each, ast.Name) and each.id != "print" for each in called)
+    return not called or (by_name and stance_of(block) is not None)
 
 
 def _scripts_among_prose(text: str) -> Iterator[Exchange]:

@@ -22,6 +22,7 @@ from harness.authoring.reading.claims import Claim, find_claims
 from harness.authoring.reading.paste import Paste, read_paste
 from harness.authoring.reading.pieces import find_pieces
 from harness.authoring.reading.scripts import Script, assemble_scripts
+from harness.authoring.syntax import undefined_names
 
 _MOST_SUSPECTS = 50
 _INSTALLER = ("pip", "setuptools", "wheel")
@@ -72,11 +73,7 @@ def read_report(text: str, name: str, subject: str | None = None) -> Report:
     failure = claims[0].failure if claims else None
     frames = [*failure.frames, *(failure.quoted.frames if failure.quoted else ())] if failure else []
     source = stated.stated_source(paste.text)
-    project = (
-        canonicalize_name(re.split("/(?:-/)?(?:issues|pull|discussions)", source)[0].rpartition("/")[2])
-        if source
-        else None
-    )
+    project = canonicalize_name(source.rstrip("/0123456789").replace("/-/", "/").split("/")[-2]) if source else None
     installed = {each.name: each for each in stated.stated_requirements(paste.text)}
 
     in_paths = re.findall(r"(?:site|dist)-packages[\\/]+(\w+)", paste.text)
@@ -115,12 +112,8 @@ def _likeliest_subject(report: Report) -> str | None:
     suspects = [*in_traceback, *in_code, *(each for each in programs if report.vouches_for(each))]
     suspects += [each for each in report.installed if each not in _INSTALLER or len(report.installed) == 1]
     suspects += map(canonicalize_name, re.findall(r"(?:Failed building wheel for|^ *Collecting) ([\w.-]+)", text, re.M))
-    if project and not any(_is_same(project, each) for each in suspects):
-        own = package_called(project)
-        is_package = is_known(own) or stated.stated_versions(text, own).failing
-        suspects += (
-            [own] if is_package and (not suspects or own in text.lower().replace(report.source or "", "")) else []
-        )
+    if project and not any(_is_same(project, each) for each in suspects) and _may_be_used(report, project, suspects):
+        suspects.append(package_called(project))
 
     def doubt(package: str) -> tuple[bool, ...]:
         has_version = bool(stated.stated_versions(text, package).failing)
@@ -136,6 +129,15 @@ def _likeliest_subject(report: Report) -> str | None:
         )
 
     return min(list(dict.fromkeys(suspects))[:_MOST_SUSPECTS], key=doubt, default=None)
+
+
+def _may_be_used(report: Report, project: str, suspects: Sequence[str]) -> bool:
+    """Tell whether the repository is a package that the code uses under another name, or without importing it."""
+    package, script = package_called(project), next(iter(report.scripts), Script(""))
+    if not is_known(package) and not stated.stated_versions(report.paste.text, package).failing:
+        return False
+    is_unexplained = not all(map(report.vouches_for, report.requirements(script.modules)))
+    return not suspects or (not report.passed and (is_unexplained or bool(undefined_names(script.code))))
 
 
 def _is_same(project: str, package: str) -> bool:

@@ -1,9 +1,7 @@
 """Assemble a report's pieces into the scripts that might show its bug."""
 
 import ast
-import json
 import re
-import shlex
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
@@ -11,20 +9,15 @@ from pathlib import PurePosixPath
 import msgspec
 
 from harness.authoring import syntax
-from harness.authoring.packages import imported_modules, is_known, knowledge, requirements_for
+from harness.authoring.packages import imported_modules, is_known, knowledge, library_module, requirements_for
+from harness.authoring.reading import commands
 from harness.authoring.reading.claims import Claim
-from harness.authoring.reading.pieces import FILE_NAME, Piece, python_words
-from harness.authoring.reading.transcripts import PYTHON_PROGRAM, Exchange
+from harness.authoring.reading.pieces import FILE_NAME, Piece
+from harness.authoring.reading.transcripts import Exchange
 from harness.failures.tracebacks import find_failures
 
-# Commands that prepare or inspect the reporter's machine. The cell has its packages already, and no network.
-_HOUSEKEEPING = re.compile(
-    rf"(?:{PYTHON_PROGRAM} -m )?(?:pip[\dx.]*|venv|virtualenv|uv(?! run)|conda|mamba|pyenv|source|\.|sudo|apt"
-    r"|apt-get|brew|git|curl|wget|docker|ls|dir|tree|which|where|pwd|uname|clear|exit|deactivate|rm"
-    r"|poetry (?:add|install))(?: |$)|\S*activate$"
-)
-_PREPARES = re.compile(r"(?:cd|mkdir|touch|export|cp|mv|ln|(?:echo|printf|cat)(?=.*>(?!.*\|)))\b")
 _MOST_SCRIPTS = 6
+_AMBIGUOUS_MODULES = ("datetime", "code", "test")  # as often a class or a variable
 
 
 class Script(msgspec.Struct, frozen=True):
@@ -41,164 +34,162 @@ class Script(msgspec.Struct, frozen=True):
 
 def assemble_scripts(pieces: Sequence[Piece], claims: Sequence[Claim], modules: Collection[str]) -> list[Script]:
     """Return the scripts to try, the likeliest first. `modules` are those that the report is known to be about."""
-    python = [piece for piece in pieces if piece.kind in ("code", "prompt")]
-    files = [piece for piece in pieces if piece.name]
-    at = claims[0].block if claims else 0
+    scripts = list(_Assembler(pieces, claims, modules).scripts())
+    # Code that uses no package seldom shows a package's bug.
+    scripts.sort(key=lambda each: not (each.modules or each.program))
+    first = {(each.code, each.args): each for each in reversed(scripts)}
+    return [each for each in scripts if first[each.code, each.args] is each][:_MOST_SCRIPTS]
 
-    def doubt(piece: Piece) -> tuple[int, ...]:
-        is_imported = bool(piece.name) and any(_imports(other.source, piece) for other in python)
+
+class _Assembler:
+    """Makes the scripts of one report."""
+
+    def __init__(self, pieces: Sequence[Piece], claims: Sequence[Claim], modules: Collection[str]) -> None:
+        self._pieces, self._claims, self._modules = pieces, claims, modules
+        self._python = [piece for piece in pieces if piece.kind in ("code", "prompt")]
+        self._blocks = [piece for piece in self._python if not piece.inline]
+        self._files = [piece for piece in pieces if piece.name]
+        self._values = [claim.value for claim in claims if claim.value]
+        self._shown = {_normalised(source) for value in self._values for source in value.sources} - {""}
+
+    def scripts(self) -> Iterator[Script]:
+        """Yield a script for each piece, one for all of them together, and those that the traceback implies."""
+        for piece in sorted((each for each in self._pieces if each.kind != "data"), key=self._distance):
+            if piece.kind == "shell":
+                yield from self._from_session(piece)
+            else:
+                yield self._from_python(self._with_definitions(piece))
+        if self._blocks[1:]:
+            yield self._from_python(self._blocks)
+        if self._claims:
+            yield from self._from_frames(self._claims[0])
+
+    def _distance(self, piece: Piece) -> tuple[int, ...]:
+        """Rank a piece. The one that shows the bug usually stands right before what it printed."""
+        at = self._claims[0].block if self._claims else 0
+        is_imported = any(_imports(other.source, piece) for other in self._python)
         return piece.inline, is_imported, piece.block > at, abs(piece.block - at), piece.kind != "shell"
 
-    scripts: list[Script] = []
-    for piece in sorted([*python, *(each for each in pieces if each.kind == "shell")], key=doubt):
-        if piece.kind == "shell":
-            scripts += _from_session(piece, python, files, claims, modules)
-        else:
-            scripts.append(_from_python(_with_definitions(piece, python), files, claims, modules))
-    if len(blocks := [each for each in python if not each.inline]) > 1:
-        scripts.append(_from_python(blocks, files, claims, modules))
-    # Imports alone, or code that leans on names from nowhere, seldom show a bug that a fuller piece does not.
-    scripts.sort(key=lambda each: not (each.modules or each.program))
-    unique = {(each.code, each.args): each for each in reversed(scripts)}
-    return [each for each in scripts if unique[each.code, each.args] is each][:_MOST_SCRIPTS]
+    def _with_definitions(self, piece: Piece) -> list[Piece]:
+        """Return the piece after those that define what it takes for granted, and after what lies between them."""
+        before = [each for each in self._blocks if self._python.index(each) < self._python.index(piece)]
+        chain = [piece]
 
+        def is_needed(other: Piece) -> bool:
+            missing = set(syntax.undefined_names("".join(each.source for each in chain)))
+            return bool(missing & syntax.defined_names(other.source) or (missing and "import *" in other.source))
 
-def _with_definitions(piece: Piece, python: Sequence[Piece]) -> list[Piece]:
-    """Return the piece after those that define what it takes for granted, and after what lies between them."""
-    before = [each for each in python[: python.index(piece)] if not each.inline]
-    after = [each for each in python if not each.inline and each is not piece and each not in before]
-    chain = [piece]
-    for number in reversed(range(len(before))):
-        missing = set(syntax.undefined_names("".join(each.source for each in chain)))
-        source = before[number].source
-        if missing & syntax.defined_names(source) or (missing and "import *" in source):
-            between = [each for each in before[number + 1 :] if each not in chain and each.kind == "code"]
-            chain = sorted([before[number], *between, *chain], key=python.index)
-    for later in after:
-        if set(syntax.undefined_names("".join(each.source for each in chain))) & syntax.defined_names(later.source):
-            chain.insert(-1, later)
-    return chain
+        for number in reversed(range(len(before))):
+            if is_needed(before[number]):
+                between = [each for each in before[number + 1 :] if each not in chain and each.kind == "code"]
+                chain = sorted([before[number], *between, *chain], key=self._python.index)
+        for later in self._blocks[len(before) :]:
+            if later not in chain and is_needed(later):
+                chain.insert(-1, later)
+        return chain
 
+    def _from_python(self, chain: Sequence[Piece]) -> Script:
+        parts = [self._source_of(piece, is_last=piece is chain[-1]) for piece in chain]
+        code = syntax.with_awaits_run(syntax.with_functions_called("\n".join(filter(str.strip, parts))))
+        if self._values and (body := syntax.statements(code)):
+            last = body[-1].lineno if not self._shown and "print" not in parts[-1] else None
+            shown = [each.lineno for each in body if each.lineno == last or ast.unparse(each) in self._shown]
+            code = syntax.with_values_printed(code, shown)
+        code = syntax.with_first_lines(code, list(self._usual_imports(code)))
+        files = [each for each in self._files if each not in chain and (_imports(code, each) or _mentions(code, each))]
+        blocks = frozenset(each.block for each in chain)
+        return Script(syntax.with_first_lines(code, _writing(files)), blocks, modules=_modules_of(code, files))
 
-def _from_python(
-    chain: Sequence[Piece], files: Sequence[Piece], claims: Sequence[Claim], modules: Collection[str]
-) -> Script:
-    values = [claim.value for claim in claims if claim.value]
-    shown = {source.partition("#")[0].strip() for value in values for source in value.sources}
-    parts = [_source_of(piece, is_last=piece is chain[-1], shown=shown) for piece in chain]
-    code = syntax.with_functions_called("\n".join(filter(str.strip, parts)))
-    if values:
-        body = syntax.statements(code)
-        last = body[-1].lineno if body and not shown and ("print" not in parts[-1]) else None
-        code = syntax.with_values_printed(
-            code, lambda each: each.lineno == last or (ast.get_source_segment(code, each) or "") in shown
-        )
-    code = syntax.with_first_lines(code, list(_usual_imports(code, modules)))
-    needed = [each for each in files if each not in chain and (_imports(code, each) or _mentions(code, each))]
-    script = Script(syntax.with_first_lines(code, _writing(needed)), frozenset(each.block for each in chain))
-    return _with_modules(script, code, needed)
-
-
-def _source_of(piece: Piece, is_last: bool, shown: Collection[str]) -> str:
-    """Return a session's inputs up to the one that shows the bug, without those that failed on the way."""
-    exchanges = list(piece.exchanges)
-    if piece.kind == "prompt":
-        failed = [each for each in exchanges if find_failures([each.output])]
-        ends = [each for each in exchanges if each.source.partition("#")[0].strip() in shown] or failed
-        end = ends[-1] if ends and is_last else None
-        exchanges = exchanges[: max(n for n, each in enumerate(exchanges) if each is end) + 1] if end else exchanges
-        exchanges = [each for each in exchanges if each is end or each not in failed]
-        uses_last = [bool(re.search(r"\b_\b", each.source)) for each in exchanges[1:]]
-        exchanges = [
-            Exchange(f"_ = {each.source}") if used and each.output and syntax.statements(f"_ = {each.source}") else each
-            for each, used in zip(exchanges, [*uses_last, False], strict=False)
+    def _source_of(self, piece: Piece, is_last: bool) -> str:
+        """Return a piece's code. That of a session ends where the bug shows, and lacks what failed on the way."""
+        if piece.kind != "prompt":
+            return piece.source
+        typed = piece.exchanges
+        failed = [number for number, each in enumerate(typed) if find_failures([each.output])]
+        shown = [number for number, each in enumerate(typed) if _normalised(each.source) in self._shown]
+        end = (shown or failed)[-1] if is_last and (shown or failed) else None
+        kept = [
+            each
+            for number, each in enumerate(typed[: None if end is None else end + 1])
+            if number == end or number not in failed
         ]
-    return "\n".join(each.source for each in exchanges).strip("\n") + "\n"
+        sources = [each.source for each in kept]
+        for number, each in enumerate(kept[:-1]):
+            if each.output and "_" in syntax.undefined_names(sources[number + 1]):  # a prompt's last value
+                sources[number] = f"_ = {each.source}"
+        return "\n".join(sources).strip("\n") + "\n"
 
+    def _usual_imports(self, code: str) -> Iterator[str]:
+        """Yield an import for each undefined name that is used as a module, and is a usual name for one."""
+        for name in syntax.undefined_names(code) if "import *" not in code else ():
+            if not re.search(rf"\b{name}\.\w", code) or name in _AMBIGUOUS_MODULES:
+                continue
+            longer = [each for each in sorted(self._modules) if len(name) > 2 and each.startswith(name)]
+            if usual := knowledge().usual_imports.get(name):
+                yield usual
+            elif longer and name not in longer and name not in sys.stdlib_module_names:
+                yield f"import {longer[0]} as {name}"
+            elif (
+                longer
+                or name in sys.stdlib_module_names
+                or (name.islower() and any(map(is_known, requirements_for([name]))))
+            ):
+                yield f"import {name}"
 
-def _usual_imports(code: str, modules: Collection[str]) -> Iterator[str]:
-    """Yield an import for each undefined name that is used as a module, and is a usual name for one."""
-    for name in syntax.undefined_names(code) if "import *" not in code else ():
-        if not re.search(rf"\b{name}\.\w", code):
-            continue
-        if usual := knowledge().usual_imports.get(name):
-            yield usual
-        elif name in modules or (name in sys.stdlib_module_names and name not in ("datetime", "code", "test")):
-            yield f"import {name}"
-        elif longer := next((each for each in sorted(modules) if len(name) > 2 and each.startswith(name)), None):
-            yield f"import {longer} as {name}"
-        elif any(map(is_known, requirements_for([name]))):
-            yield f"import {name}"
+    def _from_session(self, session: Piece) -> Iterator[Script]:
+        """Yield a script for the commands that may show the bug: one with a failure first, else the last."""
+        typed = [each for each in session.exchanges if not commands.is_housekeeping(each.source)]
+        work = [each for each in typed if not commands.is_set_up(each.source)]
+        unnamed = sorted((each for each in self._blocks if not each.name), key=lambda each: each.block > session.block)
+        for command in sorted(work, key=lambda each: bool(find_failures([each.output])))[:-3:-1]:
+            file, *args = commands.python_words(command.source) or [""]
+            if file.endswith(".py"):
+                named = [each for each in self._blocks if _base_name(each.name or "") == _base_name(file)]
+                for piece in (named or unnamed)[:2]:
+                    script = self._from_python(self._with_definitions(piece))
+                    yield msgspec.structs.replace(script, args=tuple(args), blocks=script.blocks | {session.block})
+            else:
+                set_up = [each.source for each in typed[: typed.index(command)] if commands.is_set_up(each.source)]
+                yield self._from_commands([*set_up, command.source], unnamed, session.block)
 
+    def _from_commands(self, typed: Sequence[str], unnamed: Sequence[Piece], block: int) -> Script:
+        """Return the script for these commands. A Python file that the last one names is the report's unnamed code."""
+        program = commands.program_of(typed[-1])
+        present = " ".join([*typed[:-1], *(each.name or "" for each in self._files)])
+        absent = [name for name in FILE_NAME.findall(typed[-1]) if name.endswith(".py") and name not in present]
+        absent += ["test_it.py"] if program == "pytest" and not self._files else []
+        files = [*self._files, *([msgspec.structs.replace(unnamed[0], name=absent[0])] if absent and unnamed else [])]
+        code = syntax.with_first_lines(commands.running(typed), _writing(files))
+        modules = (*_modules_of("", files), *(["pytest"] if program == "pytest" else []))
+        return Script(code, frozenset([block]), program=program, modules=modules)
 
-def _from_session(
-    session: Piece, python: Sequence[Piece], files: Sequence[Piece], claims: Sequence[Claim], modules: Collection[str]
-) -> Iterator[Script]:
-    """Yield a script for each command that may show the bug: the one with the failure first, else the last."""
-    commands = [each for each in session.exchanges if not _HOUSEKEEPING.match(each.source)]
-    work = [each for each in commands if not _PREPARES.match(each.source)]
-    unnamed = sorted(
-        (each for each in python if not each.name and not each.inline), key=lambda each: each.block > session.block
-    )
-    for command in sorted(work, key=lambda each: bool(find_failures([each.output])))[:-3:-1]:
-        words = python_words(command.source) or [""]
-        is_test_run = re.match(rf"(?:{PYTHON_PROGRAM} -m )?pytest\b", command.source)
-        if words[0].endswith(".py"):
-            named = [
-                each for each in python if each.name and PurePosixPath(each.name).name == PurePosixPath(words[0]).name
-            ]
-            for piece in (named or unnamed)[:2]:
-                script = _from_python(_with_definitions(piece, python), files, claims, modules)
-                yield msgspec.structs.replace(script, args=tuple(words[1:]), blocks=script.blocks | {session.block})
-            continue
-        typed = [each.source for each in commands[: commands.index(command)] if _PREPARES.match(each.source)]
-        absent = [name for name in FILE_NAME.findall(command.source) if name not in " ".join(typed)]
-        absent = [name for name in absent if name.endswith(".py") and all(each.name != name for each in files)]
-        absent = absent or (["test_it.py"] if is_test_run and not files else [])
-        inputs = [
-            *files,
-            *(msgspec.structs.replace(each, name=name) for name, each in zip(absent[:1], unnamed, strict=False)),
-        ]
-        yield _running([*typed, command.source], inputs, session.block)
-
-
-def _running(commands: Sequence[str], files: Sequence[Piece], block: int) -> Script:
-    """Return a script that writes the files and runs the commands, and fails if the last one does."""
-    lines = []
-    for command in commands:
-        command = re.sub(
-            rf"^(?:(?:uv|poetry|pipenv) run )?(?:{PYTHON_PROGRAM}(?= )|\S*/bin/|)",
-            lambda found: "python" if re.search(rf"{PYTHON_PROGRAM}$", found[0]) else "",
-            command,
+    def _from_frames(self, claim: Claim) -> Iterator[Script]:
+        """Yield the import that a traceback shows to fail, and the program that it shows, run on the report's code."""
+        frames = claim.failure.frames
+        entered = [(module, frame) for frame in frames if (module := library_module(frame, ()))]
+        if entered and entered[0][1].function in ("<module>", ""):
+            module = entered[0][0].removesuffix(".__init__").removesuffix(".__main__")
+            if all(part.isidentifier() for part in module.split(".")):
+                yield Script(f"import {module}\n", modules=(module,))
+        program = (
+            re.search(r"(?:/bin/|\\Scripts\\)([a-z][\w-]*)(?:\.exe\b.*|-script\.py)?$", frames[0].path)
+            if frames
+            else None
         )
-        if change := re.fullmatch(r"cd ([\w./-]+)", command):
-            lines += [f"os.makedirs({_literal(change[1])}, exist_ok=True)", f"os.chdir({_literal(change[1])})"]
-        elif variable := re.fullmatch(r"export (\w+)=['\"]?([^'\"$]*)['\"]?", command):
-            lines.append(f"os.environ[{_literal(variable[1])}] = {_literal(variable[2])}")
-        elif (
-            re.search(r"[|&;<>*$~\n#]|^\w+=", re.sub(r"'[^']*'|\"[^\"$]*\"", "", command))
-            or command.count('"') % 2
-            or command.count("'") % 2
-        ):
-            lines.append(f"subprocess.run({_literal(command)}, shell=True, check=True)")
-        else:
-            lines.append(f"subprocess.run([{', '.join(map(_literal, shlex.split(command)))}], check=True)")
-    imports = ["import os\n"] * any(line.startswith("os.") for line in lines) + ["import subprocess\n"]
-    code = syntax.with_first_lines("".join([*imports, "\n", *(f"{line}\n" for line in lines)]), _writing(files))
-    started = re.sub(
-        rf"^(?:\w+=\S* )*(?:(?:uv|poetry|pipenv) run )?(?:{PYTHON_PROGRAM}(?: -\S+)*? -m |\S*/)?",
-        "",
-        commands[-1].rpartition("| ")[2] if re.match(r"echo|printf|cat", commands[-1]) else commands[-1],
-    )
-    program = re.split(r"[\s.]", started.strip())[0]
-    return _with_modules(Script(code, frozenset([block]), program=program), "", files)
+        if program and self._blocks and not any(each.kind == "shell" for each in self._pieces):
+            name = "test_it.py" if program[1] == "pytest" else "example.py"
+            yield from self._from_session(Piece("shell", claim.block, (Exchange(f"{program[1]} {name}"),)))
 
 
-def _with_modules(script: Script, code: str, files: Sequence[Piece]) -> Script:
+def _modules_of(code: str, files: Sequence[Piece]) -> tuple[str, ...]:
+    """Return what the code and the files import, apart from each other."""
     own = {PurePosixPath(each.name or "").parts[0].removesuffix(".py") for each in files}
-    sources = [code, *(each.source for each in files if each.kind == "code")]
-    modules = [module for source in sources for module in imported_modules(source)]
-    return msgspec.structs.replace(script, modules=tuple(each for each in modules if each.partition(".")[0] not in own))
+    sources = [code, *(each.source for each in files if each.kind != "data")]
+    return tuple(each for source in sources for each in imported_modules(source) if each.partition(".")[0] not in own)
+
+
+def _writing(files: Sequence[Piece]) -> list[str]:
+    return commands.writing({each.name: each.source for each in files if each.name})
 
 
 def _imports(code: str, file: Piece) -> bool:
@@ -211,19 +202,10 @@ def _mentions(code: str, file: Piece) -> bool:
     return file.kind == "data" and PurePosixPath(file.name or "").stem in code
 
 
-def _writing(files: Sequence[Piece]) -> list[str]:
-    """Return the lines that put the report's files into the working folder."""
-    lines = ["import pathlib", ""] if files else []
-    for file in files:
-        if "/" in (name := file.name or ""):
-            lines.append(f"pathlib.Path({_literal(name)}).parent.mkdir(parents=True, exist_ok=True)")
-        lines += [
-            f"pathlib.Path({_literal(name)}).write_text(",
-            *(f"    {_literal(line)}" for line in file.source.splitlines(True)),
-            ")",
-        ]
-    return [*lines, ""] if lines else []
+def _normalised(source: str) -> str:
+    """Return the last statement of the source, without its comments and spacing."""
+    return "".join(map(ast.unparse, syntax.statements(source.strip())[-1:]))
 
 
-def _literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _base_name(path: str) -> str:
+    return re.split(r"[\\/]", path)[-1]

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 
 import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
@@ -18,8 +19,8 @@ from harness.authoring.reading.stance import stance_at
 _NUMBER = r"v?(?P<number>\d{1,4}(?:\.\d{1,8}){1,3}(?:\.?(?:a|b|rc|dev|post)\d+)*)(?!\.?\d|\.[x*])"
 _ANSWER = rf"[^\n]{{0,60}}\n\s{{0,9}}(?:[a-z]{{0,9}}\n)?[ '\"]*{_NUMBER}"  # below a heading, perhaps in a fence
 _SMALL_WORD = re.compile(
-    r"a|after|against|and|as|at|before|broken|but|for|from|ha[dsv]e?|in|installed|is|it|latest|of|on|only|or|released?"
-    r"|running|since|than|the|this|to|until|up|use|using|v|version|was|with",
+    r"a|after|against|and|as|at|before|broken|but|for|from|ha[dsv]e?|in|is|it|latest|of|on|only|or|released?"
+    r"|since|than|the|this|to|until|up|use|v|version|was|with|got|took|good|bad|\w{2,}(?:ed|ing)",
     re.IGNORECASE,
 )
 _PLATFORMS = {
@@ -45,6 +46,7 @@ class StatedVersions(msgspec.Struct, frozen=True):
     """Numbers that stand without any package's name and are not said to work. They may be this package's."""
 
 
+@lru_cache(maxsize=256)
 def stated_versions(text: str, package: str) -> StatedVersions:
     """Return the versions that stand beside the package's name, in a list, under a heading or in prose."""
     names = "|".join(re.escape(name).replace(r"\-", "[-_. ]?") for name in spellings(package))
@@ -61,6 +63,8 @@ def stated_versions(text: str, package: str) -> StatedVersions:
         rf"^[ -]*{name},?{label} {_NUMBER}\S* *$",
         rf"{name},?{label}(?: is| was| to| from)?[ -]\(?{_NUMBER}",
     ]
+    if not re.search(names, text, re.IGNORECASE):
+        return StatedVersions()
     plain = re.sub(r"[*`]", "", text)
     ranks: dict[str, tuple[int, int]] = {}
     working = []

@@ -8,7 +8,7 @@ import msgspec
 
 from harness.authoring.syntax import parse
 
-_PYTHON_PROMPT = re.compile(r"\s*(?:>>>|In ?\[\d+\]:)(?: |$)")
+_PYTHON_PROMPT = re.compile(r"\s*(?:>>>(?: |$|(?=\w))|(?:In ?\[\d+\]:|i?pdb>|\(Pdb\+*\))(?: |$))")
 _CONTINUATION = re.compile(r"\s*\.{3,4}:?(?: |$)")
 _OUT = re.compile(r"^\s*Out ?\[\d+\]: ?")
 _SHELL_PROMPT = re.compile(
@@ -19,8 +19,9 @@ _SHELL_PROMPT = re.compile(
 )
 PYTHON_PROGRAM = r"(?:\S*[/\\])?(?:python[\d.]*|py)(?:\.exe)?"
 _USUAL_COMMAND = re.compile(rf"(?:{PYTHON_PROGRAM} (?:-\w|\S+\.py\b)|pip3? install |pytest |uv (?:run|pip|add) )")
+_MOST_COMMANDS = 50
 _HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w+)")
-_LONGEST_COMMAND = 200  # lines
+_LONGEST_COMMAND, _LONGEST_SESSION = 60, 1000  # in lines
 
 
 class Exchange(msgspec.Struct, frozen=True):
@@ -34,7 +35,7 @@ def python_exchanges(text: str) -> list[Exchange]:
     """Return the inputs behind `>>>` or `In [1]:`, if the text has any."""
     typed: list[tuple[list[str], list[str]]] = []
     margin = 0
-    for line in text.split("\n"):
+    for line in text.split("\n")[:_LONGEST_SESSION]:
         if prompt := _PYTHON_PROMPT.match(line):
             typed.append(([line[prompt.end() :]], []))
             margin = len(line) - len(line.lstrip())
@@ -62,7 +63,7 @@ def shell_exchanges(text: str, *, is_shell: bool = False) -> list[Exchange]:
     prompted = any(map(_SHELL_PROMPT.match, lines))
     typed: list[tuple[str, list[str]]] = []
     number = 0
-    while number < len(lines):
+    while number < len(lines) and len(typed) < _MOST_COMMANDS:
         line = lines[number]
         number += 1
         if prompt := _SHELL_PROMPT.match(line):

@@ -22,7 +22,7 @@ _GOT = re.compile(
 )
 _WANTED = re.compile(
     r"\b(?i:should(?: \w+)? (?:be|return|print|give|output)|expect(?:ed|ing)?(?: \w+){0,3}?|instead of|rather than)"
-    r":? +" + _VALUE
+    r":? +(?:an? )?" + _VALUE
 )
 _COMMENT = re.compile(
     r"(?i:(?:returns?|prints?|gives|outputs?|got|actual|result|wrong|bug)\b:?|[=-]>)? *(?P<actual>\S.*?)"
@@ -36,11 +36,8 @@ _COMMENT_MARKED = re.compile(
     r"(?i:(?:returns?|prints?|gives|outputs?|got)\b:?|[=-]>)? *(?P<actual>\S.*?)[ ,;(<!-]+(?i:wrong|incorrect|bug)\W*"
 )
 _MARKS_WRONG = re.compile(r"#.*\b(?:wrong|incorrect|bug|should|expected|unexpected|bad|fails?)\b", re.IGNORECASE)
-_COMPLAINS = re.compile(
-    r"(?i)expect|should|wrong|incorrect|instead|\bbug\b|however|\bbut\b|error|ignor|\bnot\b|n't|break"
-)
 _ERROR_LINE = re.compile(r"^(?:\S+: )?(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
-_MOST_OUTPUTS = 4
+_MOST_OUTPUTS, _MOST_VALUES = 8, 6
 
 
 class WrongValue(msgspec.Struct, frozen=True):
@@ -51,12 +48,12 @@ class WrongValue(msgspec.Struct, frozen=True):
     expected: str = ""
     sources: tuple[str, ...] = ()
     """The inputs that gave it, where the report shows which."""
+    is_called_wrong: bool = True
+    """False where the report only shows the output, and its words do not single it out."""
 
 
 def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]:
     """Return the wrong outputs in comments, in blocks, at prompts and in prose, the most exact first."""
-    if not _COMPLAINS.search(paste.text):
-        return []
     code_blocks = {piece.block for piece in pieces if not piece.inline}
     outputs = [
         (number, stance_of(block), text)
@@ -65,17 +62,29 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
     ]
     right = [text for _, stance, text in outputs if stance == "right"]
     wrong = [
-        WrongValue(number, (_telling(text),), next(iter(right), ""))
+        WrongValue(number, (_telling(text),), next(iter(right), ""), is_called_wrong=bool(stance or right))
         for number, stance, text in outputs
         if stance == "wrong" or (stance is None and number - 1 in code_blocks and paste.blocks[number].fenced)
     ]
     found = [
         *(each for piece in pieces for each in _in_comments(piece)),
+        *(each for number, _, text in outputs for each in _labelled(text, number, pieces)),
         *wrong,
         *(each for piece in pieces for each in _in_transcript(piece, paste, pieces, next(iter(right), ""))),
         *(each for number, block in enumerate(paste.blocks) for each in _in_prose(block, number, paste, right)),
     ]
-    return [each for each in found if each.actual != (each.expected,)][:6]
+    found = [each for each in found if each.actual != (each.expected,)]
+    # Output that is only shown may be the part that works. If nothing is called wrong, the last is what it leads up to.
+    called = [each for each in found if each.is_called_wrong]
+    return called[:_MOST_VALUES] or sorted(found, key=lambda each: each.block)[-1:]
+
+
+def _labelled(output: str, number: int, pieces: Sequence[Piece]) -> Iterator[WrongValue]:
+    """Yield the pair of a block with lines such as "Expected: 2" and "Got: 3", unless the code prints those labels."""
+    expected = re.search(r"(?im)^expected(?: \w+)?: *(\S.*)", output)
+    actual = re.search(r"(?im)^(?:got|actual|result)(?: \w+)?: *(\S.*)", output)
+    if expected and actual and not any(re.search(r"(?i)print\(.*expected", each.source) for each in pieces):
+        yield WrongValue(number, (actual[1],), expected[1])
 
 
 def _literal(block: Block) -> str:
@@ -112,32 +121,29 @@ def _in_comments(piece: Piece) -> Iterator[WrongValue]:
 
 
 def _in_transcript(piece: Piece, paste: Paste, pieces: Sequence[Piece], right: str) -> Iterator[WrongValue]:
-    """Yield the output that is marked as wrong, or else all that the session printed."""
-    shown = [each for each in piece.exchanges if _has_value(each)]
-    if not shown or stance_of(paste.blocks[piece.block]) == "right":
+    """Yield the output that is marked as wrong or has a right one beside it, or else all that the session printed."""
+    shown, stance = [each for each in piece.exchanges if _has_value(each)], stance_of(paste.blocks[piece.block])
+    if not shown or stance == "right":
         return
     marked = [each for each in shown if _MARKS_WRONG.search(f"{each.source}\n{each.output}")]
-    after = next((each.text for each in paste.blocks[piece.block + 1 : piece.block + 2] if not each.fenced), "")
     last = (marked or shown)[-1]
-    elsewhere = [
-        each.output
+    other_runs = [
+        (other.block, each.output)
         for other in pieces
         for each in other.exchanges
         if each.source == last.source and each.output != last.output and _has_value(each)
     ]
+    # Of two runs of one input, the old and right one comes first, unless the words say otherwise.
+    if not stance and any(block > piece.block and stance_of(paste.blocks[block]) != "right" for block, _ in other_runs):
+        return
+    after = next((each.text for each in paste.blocks[piece.block + 1 : piece.block + 2] if not each.fenced), "")
     wanted = _WANTED.search(f"{last.source}\n{last.output}") or _WANTED.search(after.strip().partition("\n\n")[0])
-    expected = _value(wanted) if wanted else next(iter(elsewhere), right)
-    is_later_run = any(
-        each.source == last.source
-        for other in pieces
-        if other.block > piece.block and stance_of(paste.blocks[other.block]) != "right"
-        for each in other.exchanges
-    )
-    if is_later_run and elsewhere and stance_of(paste.blocks[piece.block]) is None:
-        return  # of two runs of one input, the old and right one comes first
+    expected = _value(wanted) if wanted else other_runs[0][1] if other_runs else right
     chosen = [last] if marked or expected or piece.kind == "shell" else shown[-_MOST_OUTPUTS:]
     actual = tuple(_telling(re.sub(r"\s+(?:# |<--+ ).*", "", each.output)) for each in chosen)
-    yield WrongValue(piece.block, actual, expected, tuple(each.source for each in chosen))
+    yield WrongValue(
+        piece.block, actual, expected, tuple(each.source for each in chosen), bool(marked or expected or stance)
+    )
 
 
 def _has_value(exchange: Exchange) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import msgspec
 
+from harness.authoring.packages import imported_modules, library_module
 from harness.authoring.reading.claims import Claim
 from harness.authoring.reading.scripts import Script
-from harness.authoring.symptoms import Keys, claimed_symptom, failure_of, symptom_for
+from harness.authoring.symptoms import Keys, claimed_symptom, failure_of, symptom_for, value_symptom
 from harness.authoring.trying.attempt import Attempt
 from harness.authoring.trying.missing import missing_in
 from harness.errors import Uninstallable
@@ -19,6 +20,8 @@ from harness.runs.judge import judge, judge_install
 from harness.spec.header import Symptom
 from harness.spec.reading import read
 
+# Spacing, quotes, markup, and the module of a class, which is the reporter's file. `steady` does numbers and paths.
+_INCIDENTAL = re.compile(r"(?:\b\w+\.)+(?=[A-Z]\w*['>])|[\s'\"`*_\\\u2018\u2019\u201c\u201d]|\.*$")
 _SHORTEST_MESSAGE = 12  # by which one exception can be told from another of its class
 
 
@@ -30,6 +33,8 @@ def confirmed_symptom(claim: Claim, script: Script, attempt: Attempt) -> Keys | 
             [read(claimed, Symptom)], str(attempt.obstacle)
         )
         return claimed if is_shown else None
+    if claim.kind == "install" or not (script.program or script.modules or imported_modules(attempt.draft.code)):
+        return None  # code that uses no package may explain a bug, but would show it on every release
     fitting = _symptoms_to_try(claim, script, attempt, attempt.seen)
     return next((each for each in fitting if _shows(each, attempt.seen)), None)
 
@@ -46,11 +51,12 @@ def _symptoms_to_try(claim: Claim, script: Script, attempt: Attempt, seen: Obser
             is_its_input = not claim.value.sources or claim.block in script.blocks
             if is_its_input and not seen.stopped and all(each.name == "AssertionError" for each in seen.raised[:1]):
                 yield _as_often_as_seen(claimed, seen)
-        case "assertion":
-            yield from _failed_assertion(script, seen)
+                yield _as_often_as_seen(value_symptom(claim.value, any_spacing=True), seen)
+        case "assertion" if not script.program:
+            yield from _failed_assertion(script, seen, claim.failure.message)
         case "exception" | "warning":
             yield from _same_failure(claim, claimed, script, attempt, seen)
-        case "crash" | "hang":
+        case "assertion" | "crash" | "hang":
             yield claimed
 
 
@@ -60,15 +66,18 @@ def _as_often_as_seen(symptom: Keys, seen: Observation) -> Keys:
     return symptom | {"output": rf"(?:{symptom['output']}[\s\S]*?){{{count}}}"} if 1 < count <= 10 else symptom
 
 
-def _failed_assertion(script: Script, seen: Observation) -> Iterator[Keys]:
-    """Yield the symptom of an assertion of the script's own. One inside a library is another failure."""
+def _failed_assertion(script: Script, seen: Observation, statement: str = "") -> Iterator[Keys]:
+    """Yield the symptom of the script's own assertion, this one if it is given. A library's is another failure."""
     if not seen.raised or seen.raised[0].name != "AssertionError":
         return
     frames = seen.raised[0].frames
     own = [line for path, line, _ in frames if path == frames[0][0]]
     # The frames count the lines of the header too, so take the statement from the printed traceback.
     printed = re.findall(rf'File "{re.escape(frames[0][0])}", line {own[-1]}, .*\n +(.*)', seen.output)
-    if printed and "assert" in printed[-1] and printed[-1] in script.code:
+    if not printed or (re.match(r"assert\b", printed[-1]) and frames[-1][0] != frames[0][0]):
+        return
+    # This is the statement, or a call of a helper such as assert_equal.
+    if "assert" in printed[-1] and printed[-1] in script.code and printed[-1].startswith(statement):
         yield {"raises": "AssertionError", "output": escape(printed[-1][:100])}
 
 
@@ -77,9 +86,12 @@ def _same_failure(claim: Claim, claimed: Keys, script: Script, attempt: Attempt,
     reported = claim.failure.quoted or claim.failure
     name = reported.type.rpartition(".")[2]
     is_exact = "match" in claimed or ": .*" in str(claimed.get("output"))
+    in_library = any(library_module(frame, ()) for each in seen.raised for frame in failure_of(each).frames)
+    if "frame" in claimed and not in_library:
+        return
     if is_exact:
         yield claimed
-        if len(reported.message) >= _SHORTEST_MESSAGE or not claim.failure.frames:
+        if len(reported.message) >= _SHORTEST_MESSAGE:  # the code may have moved since
             yield {key: value for key, value in claimed.items() if key != "frame"}
     if not is_exact and name == "AssertionError" and "frame" not in claimed:
         yield from _failed_assertion(script, seen)
@@ -105,11 +117,8 @@ def _failures_seen(claim: Claim, seen: Observation) -> list[Failure]:
 
 
 def _is_same_message(claim: Claim, reported: str, observed: str) -> bool:
-    """Tell whether two messages differ only in spacing, quotes, numbers and paths, or in what prose adds or cuts."""
-    theirs, ours = (
-        re.sub(r"[\s'\"`*_\\\u2018\u2019\u201c\u201d]|\.*$", "", steady(each.strip().partition("\n")[0]))
-        for each in (reported, observed)
-    )
+    """Tell whether two messages differ only in incidental ways, or in what prose adds or cuts."""
+    theirs, ours = (_INCIDENTAL.sub("", steady(each.strip().partition("\n")[0])) for each in (reported, observed))
     if min(len(theirs), len(ours)) < _SHORTEST_MESSAGE:
         return claim.in_prose and bool(observed) and reported.startswith(f"{observed} ")
     return theirs == ours or (claim.in_prose and (theirs.startswith(ours) or ours.startswith(theirs)))

@@ -18,7 +18,7 @@ from harness.authoring.trying.missing import Missing
 
 _ADVICE = re.compile(r"pip3? install (?:-U |--upgrade )?['\"]?([\w.-]+)(\[[\w,-]+\])?")
 _USUAL_HOMES = (
-    "dataclasses enum typing collections functools pathlib datetime decimal fractions io abc copy uuid pprint"
+    "dataclasses enum collections typing functools pathlib datetime decimal fractions io abc copy uuid pprint"
 )
 # Runs in the cell. It looks through the packages' public modules, the shallowest first, and then the usual homes.
 _FIND_NAMES = """
@@ -52,7 +52,9 @@ def repaired(report: Report, attempt: Attempt, missing: Missing | None, attempts
     if missing and missing.kind == "name":
         imports, unknown = imports_for(attempt, attempts)
         return replace(draft, code=syntax.with_first_lines(draft.code, imports)) if imports and not unknown else None
-    wanted = _advised(report, attempt)
+    if not attempt.seen and (used := _only_used(report, draft)) != list(draft.dependencies):
+        return replace(draft, dependencies=used)
+    wanted = _advised(attempt)
     if missing and missing.kind == "module":
         wanted += [text for name, text in report.requirements([missing.name]).items() if report.vouches_for(name)]
     for requirement in wanted:
@@ -85,7 +87,15 @@ def imports_for(attempt: Attempt, attempts: Attempts) -> tuple[list[str], list[s
     return imports, [name for name in names if name not in homes and name not in modules]
 
 
-def _advised(report: Report, attempt: Attempt) -> list[str]:
+def _only_used(report: Report, draft: Draft) -> list[str]:
+    """Return the dependencies without those that the reporter installed but the script does not import."""
+    if any(each.kind == "install" for each in report.claims):
+        return list(draft.dependencies)
+    unused = report.installed.keys() - {draft.subject, *report.requirements(imported_modules(draft.code))}
+    return [each for each in draft.dependencies if Requirement(each).name not in unused]
+
+
+def _advised(attempt: Attempt) -> list[str]:
     """Return what a library's error says to install, if that is known or an extra of a package in the cell."""
     messages = "\n".join(each.message[:2000] for each in attempt.seen.raised) if attempt.seen else ""
     advised = [(canonicalize_name(name.rstrip(".")), extras) for name, extras in _ADVICE.findall(messages)]

@@ -12,6 +12,7 @@ from harness.authoring.draft import Draft, Given
 from harness.authoring.from_report import draft_of, nearest_working, scripts_of, untried_draft
 from harness.authoring.packages import is_known, is_named_after, package_called
 from harness.authoring.reading import stated
+from harness.authoring.reading.claims import Claim
 from harness.authoring.reading.report import Report
 from harness.authoring.reading.scripts import Script
 from harness.authoring.trying import questions
@@ -45,36 +46,41 @@ def try_report(report: Report, given: Given, attempts: Attempts) -> Tried:
     asked = list(questions.questions_before_running(report))
     plain = untried_draft(report, given)
     if not report.subject or not (given.subject or report.vouches_for(report.subject)):
-        guess = (
-            f', since only an import says that it is "{report.subject}" (--subject confirms that)'
-            if report.subject
-            else ""
-        )
-        return Tried(plain, None, "nothing was run", [*asked, f"which package has the bug, and its version{guess}"])
+        guess = f'; only an import says that it is "{report.subject}", which --subject would confirm'
+        asked.append(f"which package has the bug, and its version{guess if report.subject else ''}")
+        return Tried(plain, None, "nothing was run", asked)
     if not scripts:
         return Tried(plain, None, "nothing was run", asked)
-    published = attempts.driver.resources.index.releases(report.subject)
-    attempts.driver.resources.index.published(report.subject)  # an unknown package is bad input
+    index = attempts.driver.resources.index
+    if given.subject:
+        index.published(given.subject)  # a name that was typed and is unknown is bad input
+    published = index.releases(report.subject)
+    if not published:
+        asked.append(f'which package has the bug, since the index has no "{report.subject}"')
+        return Tried(plain, None, "nothing was run", asked)
     versions = stated.subject_versions(report.paste, report.subject)
     releases = [given.release] if given.release else releases_to_try(versions, published, report.filed)
     if not releases:
         return Tried(plain, None, "nothing was run", [*asked, f"a version of {report.subject} that has the bug"])
 
-    failed: list[Attempt] = []
+    failed: dict[Script, list[Attempt]] = {}
     for script, attempt in _attempts(report, given, scripts, releases, attempts):
-        if symptom := next(filter(None, (confirmed_symptom(each, script, attempt) for each in report.claims)), None):
+        confirmed = (
+            (claim, symptom) for claim in report.claims if (symptom := confirmed_symptom(claim, script, attempt))
+        )
+        if shown := next(confirmed, None):
             working = nearest_working(tuple(_published(versions.working, published)), attempt.draft.reported)
-            draft = replace(attempt.draft, symptom=symptom, working=working)
+            draft = replace(attempt.draft, symptom=shown[1], working=working, doubts=list(_doubts(shown[0])))
             answer = attempts.driver.answer(*attempts.cell_of(draft), fresh=True)
             if answer.result.outcome is Outcome.REPRODUCED:
                 return Tried(draft, answer, attempt.place)
             log.info("it showed once, but a second run was %s", answer.result.outcome)
         elif not attempt.is_repeat:
             log.info("tried %s: %s", attempt.place, attempt.ending)
-        failed.append(attempt)
+        failed.setdefault(script, []).append(attempt)
         if attempts.count >= _MOST_RUNS or not report.claims:
             break
-    best = max(failed, key=_closeness)
+    best = max(failed[scripts[0]], key=_closeness)
     wanted = f"{report.claims[0]} did not show" if report.claims else "the report shows no symptom"
     asked += questions.questions_after(report, best, attempts)
     return Tried(best.draft, None, f"{wanted}. On {best.place}: {best.ending}", asked)
@@ -122,6 +128,15 @@ def _with_subject_on_index(report: Report, given: Given, attempts: Attempts) -> 
         return report
     is_published = is_named_after(own, subject) and attempts.driver.resources.index.releases(own)
     return replace(report, subject=own) if is_published else report
+
+
+def _doubts(claim: Claim) -> Iterator[str]:
+    if claim.value and not claim.value.is_called_wrong:
+        yield "check the symptom: the report shows this output, but does not say which part of it is wrong"
+    if claim.value and not claim.value.expected:
+        yield "give the right output as `expected`: without it, any other output counts as clean"
+    if claim.kind == "hang":
+        yield "check that it hangs, and is not only slower than the timeout"
 
 
 def _published(versions: Sequence[str], published: Sequence[Release]) -> list[str]:

@@ -1,0 +1,92 @@
+"""Read a report's shell commands, and write the Python that runs them in a cell."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
+from harness.authoring.reading.transcripts import PYTHON_PROGRAM
+
+_RUNNER = re.compile(r"^(?:uv|poetry|pipenv) run ")
+# Commands that prepare or inspect the reporter's machine. The cell has its packages already, and no network.
+_HOUSEKEEPING = re.compile(
+    rf"(?:{PYTHON_PROGRAM} -m )?(?:pip[\dx.]*|venv|virtualenv|uv(?! run)|conda|mamba|pyenv|source|\.|sudo|apt"
+    r"|apt-get|brew|git|curl|wget|docker|ls|dir|tree|which|where|pwd|uname|clear|exit|deactivate|rm"
+    rf"|poetry (?:add|install))(?: |$)|\S*activate$|i?{PYTHON_PROGRAM}$"
+)
+_SET_UP = re.compile(r"(?:cd|mkdir|touch|export|cp|mv|ln|(?:echo|printf|cat)(?=.*>(?!.*\|)))\b")
+_IDLE_OPTION = re.compile(r"-W.*|-[uiqB]|-3[\d.]*")  # a cell notes every warning anyway
+
+
+def is_housekeeping(command: str) -> bool:
+    """Tell whether a command has no part in a repro."""
+    return bool(_HOUSEKEEPING.match(command))
+
+
+def is_set_up(command: str) -> bool:
+    """Tell whether a command only makes files or settings for a later one."""
+    return bool(_SET_UP.match(command))
+
+
+def python_words(command: str) -> list[str] | None:
+    """Return what follows the interpreter, if the command is one call of Python with no option that matters."""
+    words = _words(_RUNNER.sub("", command))
+    if not words or not re.fullmatch(PYTHON_PROGRAM, words.pop(0)):
+        return None
+    while words and _IDLE_OPTION.fullmatch(words[0]):
+        del words[: 2 if words[0] == "-W" else 1]
+    return words
+
+
+def program_of(command: str) -> str:
+    """Return the name of the program or module that a command starts."""
+    if re.match(r"(?:echo|printf|cat) ", command):
+        command = command.rpartition("|")[2].strip()
+    command = _portable(re.sub(r"^(?:\w+=\S* )+", "", command))
+    return re.split(r"[\s.]", re.sub(r"^python(?: -\S+)*? -m ", "", command))[0]
+
+
+def running(commands: Sequence[str]) -> str:
+    """Return a script that runs the commands, and fails where one does."""
+    lines = [_statement(_portable(each)) for each in commands]
+    imports = ["import os"] if any(line.startswith("os.") for line in lines) else []
+    return "\n".join([*imports, "import subprocess", "", *lines, ""])
+
+
+def writing(files: Mapping[str, str]) -> list[str]:
+    """Return the lines that put these texts into files of these names."""
+    lines = []
+    for name, text in files.items():
+        path = f"pathlib.Path({_literal(name)})"
+        lines += [f"{path}.parent.mkdir(parents=True, exist_ok=True)"] if "/" in name else []
+        lines += [f"{path}.write_text(", *(f"    {_literal(line)}" for line in text.splitlines(True)), ")"]
+    return ["import pathlib", "", *lines, ""] if lines else []
+
+
+def _portable(command: str) -> str:
+    """Return the command with the cell's programs in place of those of the reporter's environment."""
+    return re.sub(rf"^{PYTHON_PROGRAM}(?= )", "python", re.sub(r"^\S*/bin/", "", _RUNNER.sub("", command)))
+
+
+def _statement(command: str) -> str:
+    if change := re.fullmatch(r"cd ([\w./-]+)", command):
+        return f"os.makedirs({_literal(change[1])}, exist_ok=True)\nos.chdir({_literal(change[1])})"
+    if variable := re.fullmatch(r"export (\w+)=['\"]?([^'\"$]*)['\"]?", command):
+        return f"os.environ[{_literal(variable[1])}] = {_literal(variable[2])}"
+    if words := _words(command):
+        return f"subprocess.run([{', '.join(map(_literal, words))}], check=True)"
+    return f"subprocess.run({_literal(command)}, shell=True, check=True)"
+
+
+def _words(command: str) -> list[str] | None:
+    """Return a command's words, or None if it needs a shell."""
+    command = command.replace("\\\n", " ")
+    unquoted = re.sub(r"'[^']*'|\"(?:\\.|[^\"\\])*\"", "", command).partition(" #")[0]
+    try:
+        return None if re.search(r"[|&;<>*$\n]|^\w+=", unquoted) else shlex.split(command, comments=True)
+    except ValueError:
+        return None
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

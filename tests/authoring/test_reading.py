@@ -1,0 +1,204 @@
+"""Each kind of report gives the right script, symptom and versions. Every report here is made up."""
+
+import re
+import subprocess
+import sys
+from datetime import UTC, date, datetime
+
+import pytest
+
+from harness.authoring.draft import Given
+from harness.authoring.from_report import untried_draft
+from harness.authoring.reading.report import read_report
+from harness.authoring.reading.stated import StatedVersions, stated_date, stated_pythons
+from harness.authoring.trying.settings import releases_to_try
+from harness.environments.index import Release
+
+CODE = "```python\nimport tiny\nprint(tiny.work())\n```\n"
+FAILS = f"{CODE}```\nTypeError: the bug\n```\n"
+
+
+def draft(text):
+    return untried_draft(read_report(text, "report.md"), Given())
+
+
+@pytest.mark.parametrize(
+    ("words", "reported", "working"),
+    [
+        ("#### Tiny version\n1.2.0\n\n#### Python version\n3.10", "1.2.0", None),
+        ("### What version of tiny are you using?\n\n```\n1.2.0\n```", "1.2.0", None),
+        ("### Version\n\n1.2.0", "1.2.0", None),
+        (
+            "```\nINSTALLED VERSIONS\npython      : 3.10.4.final.0\ntiny        : 1.2.0\nother       : 7.0\n```",
+            "1.2.0",
+            None,
+        ),
+        ("All was fine with tiny 1.1.0 until CI took 1.2.0.", "1.2.0", "1.1.0"),
+        ("It works in tiny 1.1.0 and fails in tiny 1.2.0.", "1.2.0", "1.1.0"),
+        ("After upgrading from 1.1.0 to 1.2.0 I see this.", "1.2.0", "1.1.0"),
+        ("I upgraded tiny from 1.1.0 to 1.2.0.", "1.2.0", "1.1.0"),
+        ("Downgrading to tiny==1.1.0 helps. I had tiny==1.2.0.", "1.2.0", "1.1.0"),
+        ("tiny 1.1.0 (good), 1.2.0 (bad)", "1.2.0", "1.1.0"),
+        ("It doesn't work with tiny 1.2.0. This does not happen with 1.1.0.", "1.2.0", "1.1.0"),
+        ("Last working version: 1.1.0\nTiny version: 1.2.0", "1.2.0", "1.1.0"),
+        ("It worked with tiny 1.1.0.", None, "1.1.0"),
+        ("Ubuntu 22.04.1, gcc 11.2.0, Python 3.10.4", None, None),
+    ],
+)
+def test_a_working_release_is_never_the_reported_one(words, reported, working):
+    found = draft(f"{FAILS}\n{words}\n")
+    assert (found.reported, found.working) == (reported, working)
+
+
+def test_a_python_that_is_said_to_work_is_not_tried():
+    assert stated_pythons("Python 3.11 prints nothing, but `python3.12 -c ...` warns.") == ["3.12"]
+
+
+@pytest.mark.parametrize(
+    "line", ["Reported at https://example.test/a/b/issues on 2024-03-04", "kim opened on Mar 4, 2024"]
+)
+def test_only_the_opening_lines_give_the_date(line):
+    assert stated_date(f"# Title\n{line}\n") == date(2024, 3, 4)
+    assert stated_date(f"{FAILS}\n{line}\n") is None
+
+
+@pytest.mark.parametrize(
+    ("versions", "filed", "tried"),
+    [
+        (StatedVersions(("1.1",)), None, ["1.1.0", "1.1.1", "2.0.0"]),
+        (StatedVersions(("1.2.0.dev3",)), date(2024, 3, 15), ["1.1.1"]),
+        (StatedVersions((), ("1.1.1",), ("1.1", "22.04")), date(2024, 3, 15), ["1.1.0"]),
+        (StatedVersions((), ("2.0.0",)), None, []),
+    ],
+)
+def test_the_releases_to_try_are_those_named_and_the_newest_of_the_day(versions, filed, tried):
+    names = ["1.0.0", "1.1.0", "1.1.1", "2.0.0"]
+    published = [Release(name, datetime(2024, month, 1, tzinfo=UTC), ()) for month, name in enumerate(names, 1)]
+    assert releases_to_try(versions, published, filed) == tried
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "```\n$ python3.11 -W error -c 'import tiny\ntiny.work()'\nTypeError: the bug\n```",
+        "```\nIn [1]: import tiny\n\nIn [2]: tiny.missing\nAttributeError: no\n\n"
+        "In [3]: tiny.work()\nTypeError: the bug\n```",
+        "```\n!pip install tiny\nimport tiny\n```\nand then\n```\n%time tiny.work()\n```\n```\nTypeError: the bug\n```",
+        "https://example.test/o/tiny/issues/1\n\n```\ntiny.work()\n```\n```\nTypeError: the bug\n```",
+        "```\nimport tiny\ndef test_it():\n    tiny.work()\n```\nIt ends in `TypeError: the bug`, sadly.",
+        "Just `import tiny; tiny.work()` gives TypeError: the bug.",
+        "```\nimport tiny\ntiny.work()  # raises TypeError: the bug\n```",
+        "```\nimport tiny\nawait tiny.later()\n```\n```\nTypeError: the bug\n```",
+        "`helper.py`:\n```\nimport tiny\ngo = tiny.work\n```\nmain:\n```\nimport helper\n"
+        "helper.go()\n```\nTypeError: the bug",
+        "```\n$ cat a.py\nimport sys, tiny\nsys.argv[1] == '-x' and tiny.work()\n$ python a.py -x\n"
+        "TypeError: the bug\n```",
+        'a.yaml\n```yaml\nsay: "it"\n```\n```\nimport tiny\n'
+        "open('a.yaml').read() == 'say: \"it\"\\n' and tiny.work()\n```\n"
+        "TypeError: the bug",
+        "import tiny\ntiny.work()\n\n"
+        'Traceback (most recent call last): File "a.py", line 2, in <module> TypeError: the bug',
+    ],
+)
+def test_each_shape_of_code_gives_a_script_that_shows_the_bug(report, tmp_path):
+    (tmp_path / "tiny.py").write_text("def work():\n    raise TypeError('the bug')\nasync def later():\n    work()\n")
+    found = draft(report)
+    (tmp_path / "it.py").write_text(found.text())
+
+    done = subprocess.run([sys.executable, "-S", "it.py", *found.args], cwd=tmp_path, capture_output=True, text=True)
+
+    assert (found.subject, found.symptom) == ("tiny", {"raises": "TypeError", "match": "the bug"})
+    assert done.stderr.endswith("TypeError: the bug\n"), found.code
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        f"{CODE}### Expected\n```\n42\n```\n### Actual\n```\n41\n```",
+        f"{CODE}### Actual behavior\n41\n### Expected behavior\n`42`",
+        f"{CODE}The output is\n```\n41\n```\nbut I would expect\n```\n42\n```",
+        f"{CODE}Expected: 42\nActual: 41",
+        f"{CODE}```\nExpected: 42\nGot: 41\n```",
+        f"{CODE}This prints `41` instead of `42`.",
+        "```\nimport tiny\ntiny.work()  # 41, expected 42\n```",
+        "```\nimport tiny\nprint(tiny.work())\n# expected 42, got 41\n```",
+        "```\n>>> import tiny\n>>> tiny.__version__\n'1.1'\n>>> tiny.work()\n41\n```\nIt should be 42.",
+        "It worked before:\n```\n>>> import tiny\n>>> tiny.work()\n42\n```\nNow:\n```\n"
+        ">>> tiny.work()\n41\n```\nNot good.",
+    ],
+)
+def test_a_wrong_value_matches_only_itself_and_names_the_right_one(report):
+    found = draft(report)
+    wrong, right = (re.compile(found.symptom[key], re.MULTILINE) for key in ("output", "expected"))
+    assert [bool(wrong.search(each)) for each in ("41\n", "42\n", "410\n")] == [True, False, False]
+    assert [bool(right.search(each)) for each in ("41\n", "42\n")] == [False, True]
+    assert re.search(r"^print\((?:repr\()?tiny.work\(\)", found.code, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This should raise ValueError.",
+        "### Expected behavior\nValueError: the size is negative",
+        "It does not raise a ValueError any more.",
+        "It fails. ![screenshot](https://example.test/a.png)",
+    ],
+)
+def test_what_is_only_wished_for_or_pictured_is_no_symptom(words):
+    assert draft(CODE + words).symptom == {}
+
+
+def test_output_that_is_only_shown_yields_to_what_is_called_wrong():
+    sessions = "```\n>>>import tiny\n>>>tiny.ready()\nTrue\n```\n### Unexpected\n```\n(Pdb) tiny.work()\n41\n```"
+    assert [each.value.actual for each in read_report(sessions, "report.md").claims] == [("41",)]
+
+
+def test_wrong_spacing_is_told_from_right_spacing():
+    symptom = draft(f"{CODE}I get\n```\na,\n      b\n```").symptom
+    assert [bool(re.search(symptom["output"], each, re.M)) for each in ("a,\n      b\n", "a,\n  b\n")] == [True, False]
+
+
+def test_a_command_in_prose_runs_on_the_file_that_is_shown():
+    found = draft(
+        "https://example.test/o/tiny/issues/1\n```\n$ cat a.py\nx = 1\n```\n`tiny a.py` gives `TypeError: no`"
+    )
+    assert found.subject == "tiny" and '"x = 1\\n"' in found.code and '["tiny", "a.py"]' in found.code
+
+
+def test_a_warning_is_the_symptom_only_where_the_report_is_about_it():
+    log = "```\n/env/site-packages/tiny/a.py:3: FutureWarning: it will go\nTypeError: the bug\n```"
+    assert draft(f"# It crashes\n{CODE}{log}").symptom == {"raises": "TypeError", "match": "the bug"}
+    assert draft(f"# It warns\n{CODE}{log}").symptom == {"warns": "FutureWarning", "match": "it will go"}
+
+
+def test_a_traceback_alone_gives_the_import_that_fails():
+    frames = '  File "a.py", line 1, in <module>\n  File "/env/site-packages/tiny/io/__init__.py", line 3, in <module>'
+    found = draft(f"```\n{frames}\nDeprecationWarning: it will go\n```")
+    assert (found.code, found.symptom) == ("import tiny.io\n", {"warns": "DeprecationWarning", "match": "it will go"})
+
+
+def test_a_shell_session_keeps_its_set_up_and_leaves_out_housekeeping():
+    session = "$ sudo rm -rf env\n$ pip install 'tiny[cli]==1.1' 'dep<2'\n$ echo 1 > a.txt\n$ tiny check a.txt\n"
+    found = draft(f"```console\n{session}TypeError: the bug\n```")
+    assert (found.dependencies, found.reported) == (["tiny[cli]", "dep<2"], "1.1")
+    assert found.symptom == {"output": "TypeError: .*the bug"}
+    assert re.findall(r"run\((.*), check", found.code) == ['"echo 1 > a.txt", shell=True', '["tiny", "check", "a.txt"]']
+
+
+def test_a_failure_to_install_is_not_an_exception_of_the_script():
+    log = "$ pip install tiny==1.1\n  error: subprocess-exited-with-error\n    AttributeError: no_sources\n"
+    found = draft(f"```\n{log}```")
+    assert (found.subject, found.reported, found.symptom) == ("tiny", "1.1", {"install": "no_sources"})
+
+
+@pytest.mark.parametrize(
+    ("opening", "module", "subject"),
+    [
+        ("https://example.test/o/hydra/issues/1", "hydra", "hydra-core"),
+        ("https://example.test/o/jinja/issues/1", "numpy, jinja2", "jinja2"),
+        ("`pip install walker-core`", "walker", "walker-core"),
+        ("https://example.test/o/python-walker/issues/1\npython-walker 1.0", "numpy, steps", "python-walker"),
+    ],
+)
+def test_the_subject_is_the_distribution_and_not_the_module(opening, module, subject):
+    assert draft(f"{opening}\n\n```\nimport {module}\n```\nTypeError: the bug").subject == subject
