@@ -161,3 +161,12 @@ def test_data_and_programs_can_be_read_and_not_changed(wheels, tmp_path):
         seen = host.run(Trial(environment, ("greet",), data={"in/data": data}))
     assert seen.output.startswith("rows <path>/include\n")
     assert ((data / "rows").read_text(), program.read_text()) == ("rows", before)
+
+
+def test_a_warning_from_compiling_is_seen_by_every_run_unless_it_asks_to_be_as_after_pip(wheels, monkeypatch):
+    pins = [wheels.pin("tiny", code=r"PATTERN = '\d'")]
+    source = "import warnings; warnings.simplefilter('error'); import tiny"
+    monkeypatch.setenv("REPRO_AS_IF_COMPILED", "1")
+    assert wheels.output(pins, source, on="caller") == ""
+    monkeypatch.delenv("REPRO_AS_IF_COMPILED")
+    assert "invalid escape" in wheels.output(pins, source, on="caller")

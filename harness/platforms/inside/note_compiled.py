@@ -20,10 +20,17 @@ def _watch(report):
         os.O_WRONLY | os.O_CREAT | os.O_APPEND,
     )
 
+    quiet = "REPRO_AS_IF_COMPILED" in os.environ  # pip compiles a package as it installs it, so no import warns
+
     def source_to_code(self, data, path, *args, **kwargs):
         # type: (object, object, str, object, object) -> object
         start = clock()
-        code = compile_source(self, data, path, *args, **kwargs)
+        if quiet and "site-packages" in str(path) and "warnings" in sys.modules:
+            with sys.modules["warnings"].catch_warnings():
+                sys.modules["warnings"].simplefilter("ignore")
+                code = compile_source(self, data, path, *args, **kwargs)
+        else:
+            code = compile_source(self, data, path, *args, **kwargs)
         try:
             file = open_(report, flags)
             write(file, b"%f %s\n" % (clock() - start, encode(path)))
