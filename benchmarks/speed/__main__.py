@@ -43,10 +43,11 @@ def main(rows: tuple[str, ...], jobs: int, rounds: int, keep: Path | None, updat
         for name in (name for name in sweeps.SWEEPS if name in rows):
             note(sweeps.HEADING, sweep(name).rows(rounds))
         if "steps" in rows:
-            for search, name in ((steps.upgrade, "gymnasium"), (steps.upgrade, "her"), (steps.bisect, "gymnasium")):
+            for name, upgrade in steps.UPGRADES.items():
                 if not sweep(name).cells:
                     sweep(name).harness()
-                note(steps.HEADING, [search(sweep(name))])
+                note(steps.HEADING, [steps.upgrade(sweep(name), *upgrade)])
+            note(steps.HEADING, [steps.bisect(sweep("gymnasium"))])
         if "startup" in rows:
             note(commands.HEADING, commands.startup(work, rounds))
         if "unchanged" in rows or "ledger" in rows:

@@ -11,24 +11,20 @@ from benchmarks.speed.measure import Row, harness_variables, timed, without_netw
 from benchmarks.speed.sweeps import Sweep
 
 HEADING = ("search", "on", "runs", "median step", "longest step")
+# For each sweep: the module to import, and the releases whose locks are GOOD and BAD.
+UPGRADES = {"gymnasium": ("gymnasium", "1.0.0", "1.2.0"), "her": ("stable_baselines3", "1.1.0", "1.4.0")}
 
 
-def upgrade(sweep: Sweep) -> Row:
-    """Search between the two locks of one Python that differ most, one without the bug and one with it."""
-    good, bad = max(
-        (
-            (good, bad)
-            for good, bad in itertools.product(sweep.cells, repeat=2)
-            if (good["outcome"], bad["outcome"], good["python"]) == ("clean", "reproduced", bad["python"])
-        ),
-        key=lambda pair: len(pair[0]["lock"].items() ^ pair[1]["lock"].items()),
-    )
+def upgrade(sweep: Sweep, module: str, *releases: str) -> Row:
+    """Search between the locks of two releases, with a command that imports the module and fails on BAD's numpy."""
+    good, bad = (next(cell for cell in sweep.cells if cell["release"] == release) for release in releases)
     for name, cell in (("good.txt", good), ("bad.txt", bad)):
         (sweep.project / name).write_text("".join(f"{each}=={version}\n" for each, version in cell["lock"].items()))
-    command = [*without_network(sweep.project.parent), "python", str(sweep.script)]
+    code = f"import {module}, numpy; assert numpy.__version__ != {bad['lock']['numpy']!r}"
+    command = [*without_network(sweep.project.parent), "python", "-c", code]
     python = good["python"].rpartition(".")[0]
     steps = _steps(sweep, ["upgrade", "good.txt", "bad.txt", "--python", python, "--", *command])
-    return _row("upgrade", f"`{sweep.script.stem}`, {len(bad['lock'])} packages", steps)
+    return _row("upgrade", f"`import {module}`, {len(bad['lock'])} packages", steps)
 
 
 def bisect(sweep: Sweep) -> Row:

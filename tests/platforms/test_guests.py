@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.platforms.processes import ended
+from tests.support.local_wheels import modules
 
 pytestmark = pytest.mark.slow
 
@@ -107,3 +108,21 @@ def test_nothing_outlives_the_harness(project, platform, ending):
 
         labelled = docker.DockerClient(project.env["DOCKER_HOST"]).api.containers(all=True)
         assert not [each for each in labelled if str(project.cache) in str(each["Labels"])]
+
+
+def test_packages_and_data_are_mounted_read_only(project, index, platform):
+    index.add("big", "1.0", files=modules("space/big"))
+    project.write("data/rows.txt", "rows")
+    body = """
+        import space.big.m7
+        assert (space.big.m7.N, open("data/rows.txt").read()) == (7, "rows")
+        for path in (space.big.m7.__file__, "data/rows.txt"):
+            try:
+                open(path, "a").close()
+            except OSError:
+                continue
+            raise AssertionError(path)
+    """
+    project.add(body=body, dependencies=["big"], header='data = ["../data"]\nrepeat = 2')
+    assert outcomes(project, platform) == {"bug": "clean: "}
+    assert any(project.cache.glob("wheels/big-*/site/space/big/__pycache__/m7.*.pyc"))
