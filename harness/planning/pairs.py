@@ -82,18 +82,19 @@ def pairs_of(cell: Cell) -> set[tuple[Choice, Choice]]:
 def _supported_pythons(subject: str, version: str, system: str, matrix: Matrix, index: Index) -> list[str]:
     """Return the Pythons that a release has a wheel for on this OS.
 
-    A file that fits every Python counts only for those that were out when it was published.
+    A file that fits every Python counts only up to the one of its time, since its dependencies lacked later ones.
     """
     release = index.release(subject, version)
     target = host_target() if system == host_target().os else Target(system, host_target().arch, "glibc 2.39")
     amendments = matrix.packages.get(subject, Package()).amend
     ranges = [each.python for each in amendments if in_range(version, each.releases)]
     has_wheels = any(file.is_wheel for file in release.files)
+    of_its_time = era.pythons_for(release.date)[0]
     found = []
     for minor in era.pythons_for(None):
         file = best_file(release, Interpreter(f"{minor}.99", "", "", target))
         if file and (file.is_wheel or not has_wheels) and minor in (matrix.python or [minor]):
             built_for_it = f"-cp{minor.replace('.', '')}-" in file.filename
-            was_out = not release.date or era.released(minor) <= release.date
-            found += [minor] if (built_for_it or was_out) and all(in_range(minor, each) for each in ranges) else []
+            was_in_use = era.released(minor) <= era.released(of_its_time)
+            found += [minor] if (built_for_it or was_in_use) and all(in_range(minor, each) for each in ranges) else []
     return found

@@ -81,7 +81,7 @@ def test_a_result_through_wine_or_of_an_older_script_does_not_count(project, ind
 
 
 def test_pairs_of_supported_pythons_and_platforms_are_planned_and_described(project, index, tmp_path):
-    index.add("tiny", "1.0", date="2022-01-01", requires_python=">=3.8")
+    index.add("tiny", "1.0", date="2022-10-01", requires_python=">=3.8")
     index.add("tiny", "2.0", date="2023-01-01", tag="cp311-cp311-win_amd64")
     project.write("matrix.yaml", "suites: {nightly: {python: supported, platforms: [debian, windows], cover: pairs}}")
     project.add()
