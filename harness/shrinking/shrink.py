@@ -209,7 +209,7 @@ class Shrinking:
 
     def _replay(self, tree: ast.Module) -> bool:
         """Say whether the very text that would be written does the same in every one of the fresh processes."""
-        repro, comparison, failed = self._written(tree, self._header), self._comparison, []
+        repro, comparison, failed = self._written(tree, self._header), self._comparison, list[object]()
 
         def replay(task: tuple[int, tuple[int, Release]]) -> None:
             number, (at, release) = task

@@ -49,7 +49,7 @@ def eliminations(tree: ast.Module, recording: Recording) -> Iterator[Edit]:
     attributes = [each for each in ast.walk(tree) if isinstance(each, ast.Attribute)]
     for name in dict.fromkeys(each.attr for each in attributes if not is_read(each)):
         groups.append((-1, name, [each for each in attributes if each.attr == name]))
-    order = {node: at for at, node in enumerate(statements(tree))}
+    order: dict[ast.AST, int] = {node: at for at, node in enumerate(statements(tree))}
     groups.sort(key=lambda group: order[ancestry(group[2][0], above)[-1]])
     for scope, name, uses in groups:
         for form in (0, -1):

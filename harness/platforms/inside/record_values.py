@@ -30,7 +30,7 @@ def spellings(value):
     # type: (object) -> list[str]
     """Return the value's repr, after that of its plain form if it is an array, each with its type's package."""
     try:
-        if hasattr(value, "__len__") and getattr(value, "ndim", 1) and len(value) > LONGEST:
+        if hasattr(value, "__len__") and getattr(value, "ndim", True) and len(value) > LONGEST:
             return []
         forms = [value.tolist(), value] if hasattr(value, "tolist") else [value]
         texts = [(type(each).__module__.partition(".")[0], " ".join(repr(each).split("\n"))) for each in forms]
