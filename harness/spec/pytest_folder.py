@@ -19,6 +19,7 @@ from harness.spec.pytest_settings import pytest_requirements
 from harness.spec.reading import Misread
 from harness.spec.root import find_root
 
+_PLUGGY = "pluggy>=0.5.2"  # 0.5.1, which the oldest pytest allows, stops it from starting
 _LARGEST_COPY = 32 * 2**20
 
 
@@ -44,7 +45,7 @@ def folder_tests(repro_path: Path, header: Header) -> FolderTests:
     """Read the folder that a header points to. A pointer to a commit is not followed, and only brings pytest."""
     pointer = header.pytest
     if not pointer or not pointer.folder:
-        return FolderTests(requirements=("pytest",) if pointer else ())
+        return FolderTests(requirements=("pytest", _PLUGGY) if pointer else ())
     project, folders = find_root(repro_path.parent.resolve())
     root = (repro_path.parent / pointer.folder).resolve()
     try:
@@ -61,7 +62,7 @@ def folder_tests(repro_path: Path, header: Header) -> FolderTests:
         raise Misread(("pytest",), f"pytest: {error} is a link that leads outside the tests' project") from None
     except (ValueError, OSError) as error:
         raise Misread(("pytest",), f"pytest: {error}") from None
-    requirements = tuple(pytest_requirements(files, pointer.test_files[0]))
+    requirements = (*pytest_requirements(files, pointer.test_files[0]), _PLUGGY)
     large = {name: files.pop(name).resolve() for name in list(files) if files[name].stat().st_size > _LARGEST_COPY}
     if is_subject:  # each release declares its own needs
         return FolderTests(files, requirements, large=large)

@@ -65,7 +65,17 @@ def test_the_cell_gets_what_the_tests_and_their_settings_use_and_the_projects_py
     project.write("tests/test_other.py", "import torch")
     project.write("tests/test_a.py", "import helpers\ndef test_work(mocker):\n    import scipy.stats\n")
     repro = draft_pointer(str(project.root / TEST), "tiny").repro()
-    wanted = {"dill", "pytest-mock", "scipy<2", "pytest>=6", "pytest-cov", "pytest-xdist", "tiny", "six"}
+    wanted = {
+        "dill",
+        "pytest-mock",
+        "scipy<2",
+        "pytest>=6",
+        "pytest-cov",
+        "pytest-xdist",
+        "pluggy>=0.5.2",
+        "tiny",
+        "six",
+    }
     assert (set(repro.dependencies), repro.requires_python) == (wanted, ">=3.9")
 
 
