@@ -13,7 +13,7 @@ from harness.environments.lock import Distribution, Lock, Pin
 from harness.errors import Uninstallable
 from harness.mining.history import History
 from harness.mining.observations import recall, remember
-from harness.mining.packages import TestPackages
+from harness.mining.packages import NeededPackages
 from harness.mining.pointer import PointerText
 from harness.platforms.base import Observation, PytestCase
 from harness.runs.driver import Driver
@@ -45,7 +45,7 @@ class CommitRuns:
     def __init__(self, driver: Driver, history: History, pointer: PointerText, folder: Path) -> None:
         self._driver, self._history, self.pointer = driver, history, pointer
         self._path = folder / f"{pointer.subject}-mined.py"  # one id, so that all commits share compiled modules
-        self._packages = TestPackages(history, pointer.commit)
+        self._packages = NeededPackages(history, pointer.commit)
         self._tried: set[str] = set()
 
     def add_imported_packages(self, release: str) -> None:

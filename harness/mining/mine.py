@@ -1,4 +1,4 @@
-"""The steps of `repro mine`: find the candidates, judge each, and write and measure the repros."""
+"""Runs `repro mine`: finds the candidates, judges each, and writes and measures the repros."""
 
 import logging
 import os
@@ -14,11 +14,11 @@ from harness.bisecting.clone import Clone
 from harness.errors import HarnessError, InputError, redact
 from harness.git import git
 from harness.mining.commit_runs import CommitRuns, Rejected
+from harness.mining.fix_finder import FixFinder
 from harness.mining.history import Candidate, History
 from harness.mining.pointer import PointerText, repro_id
 from harness.mining.releases import ReleaseLine
 from harness.mining.timeline import Measured, measure, store_first_runs
-from harness.mining.verdict import Verdict
 from harness.planning.plan import choose
 from harness.reports.terminal import plain
 from harness.runs.driver import Driver
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 
 class MiningOptions(Struct, frozen=True, kw_only=True):
+    """The options of `repro mine`, which `docs/mining.md` explains."""
+
     repository: str
     commits: str | None = None
     output: Path | None = None
@@ -41,6 +43,8 @@ class MiningOptions(Struct, frozen=True, kw_only=True):
 
 
 class Bug(Struct, frozen=True):
+    """A candidate that fixed a bug, and its repro."""
+
     repro: Repro
     commit: str
     before: str
@@ -49,12 +53,16 @@ class Bug(Struct, frozen=True):
 
 
 class Rejection(Struct, frozen=True):
+    """A candidate that gave no repro, and why."""
+
     commit: str
     why: str
     is_error: bool = False  # the index, the disk or the harness failed, so another run may judge it
 
 
 class Mined(Struct, frozen=True):
+    """What became of every candidate."""
+
     subject: str
     bugs: list[Bug]
     rejected: list[Rejection]
@@ -65,6 +73,7 @@ class Mined(Struct, frozen=True):
 
 
 def mine(driver: Driver, subject: str, options: MiningOptions) -> Mined:
+    """Judge every candidate, writing each repro and its results as soon as it is found."""
     resources = driver.resources
     versions = choose(subject, [options.releases], resources.index)
     with resources.cache.scratch() as folder:
@@ -109,7 +118,7 @@ class _Miner:
         self._history, self._line, self._kept = history, line, kept
         self._output = options.output or driver.project.repros_dir / "mined"
         self._output.mkdir(parents=True, exist_ok=True)
-        paths = [*repro_files(driver.project.repros_dir).values(), *repro_files(self._output).values()]
+        paths = repro_files(options.output or driver.project.repros_dir).values()
         self._existing = {
             repro.header.pytest.commit: repro
             for repro in map(load_repro, paths)
@@ -117,6 +126,7 @@ class _Miner:
         }
 
     def judge(self, candidate: Candidate) -> Bug | Rejection:
+        """Find, measure and write the candidate's repro, or say why it has none."""
         try:
             repro, before, after = self._repro_of(candidate)
             if candidate.commit in self._kept and not self._options.draft:
@@ -136,16 +146,16 @@ class _Miner:
         existing = self._existing.get(candidate.commit)
         if existing and (before := existing.header.reported) and (after := self._line.following(before)):
             return existing, before, after
-        verdict = Verdict(self._history, self._line, candidate, self._kept.get(candidate.commit))
+        finder = FixFinder(self._history, self._line, candidate, self._kept.get(candidate.commit))
         pointer = PointerText(
             subject=self._subject,
             repository=self._address(),
             commit=candidate.commit,
-            tests=verdict.tests,
+            tests=finder.tests,
             timeout=self._options.timeout,
             dependencies=self._options.with_,
         )
-        fix = verdict.fix(CommitRuns(self._driver, self._history, pointer, self._output))
+        fix = finder.fix(CommitRuns(self._driver, self._history, pointer, self._output))
         path = self._output / f"{repro_id(self._subject, fix.pointer.tests[0], candidate.commit)}.py"
         return fix.pointer.repro(path), fix.before, fix.after
 

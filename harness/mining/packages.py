@@ -17,10 +17,8 @@ _PACKAGING_FILE = re.compile(r"pyproject\.toml|setup\.(py|cfg)|tox\.ini|(\w+/)?[
 _MISSING_MODULE = re.compile(r"(?:No module named|could not import) '(\w+)")
 
 
-class TestPackages:
+class NeededPackages:
     """Names the packages that the tests of one commit import, or fail for want of."""
-
-    __test__ = False
 
     def __init__(self, history: History, commit: str) -> None:
         self._history, self._commit = history, commit

@@ -19,12 +19,14 @@ _FEATURE = re.compile(
     r"|rename|remove|drop|deprecat\w+|refactor|replace|reword|improves?|bump|upgrade|switch|move)\b"
 )
 _REFUSAL = re.compile(
-    r"(?i)unsupported|not (yet |currently )?(supported|implemented|allowed)|only (supports?|accepts?)|unknown"
+    r"(?i)unsupported(?! operand)|not (yet |currently )?(supported(?! between| for the input)|implemented|allowed)"
+    r"|only (supports?|accepts?)|unknown"
 )
 _MISSING_NAME = re.compile(r"(?:has no attribute|cannot import name|No module named|^name) '([\w.]+)'|attribute (\w+)$")
 _WRONG_CALL = re.compile(
     r"unexpected keyword argument|takes .*positional argument|missing \d+ required|multiple values for|takes no "
 )
+_ACCIDENTS = ("AttributeError", "LookupError", "ArithmeticError", "NameError", "RecursionError")
 _FEW_FILES = 3
 
 
@@ -34,14 +36,14 @@ def missing_feature(test: str, case: PytestCase, change: SourceChange, packages:
         return ""
     raised = case.raised[0]
     first_line = raised.message.strip().partition("\n")[0]
-    in_library = bool(library_frames(raised, test, packages))
+    in_library = any(function != "__getattr__" for _, _, function in library_frames(raised, test, packages))
     added = {name.rpartition(".")[2] for name in change.added_names}
     if _is(raised, "ImportError", "NameError", "AttributeError") and (found := _MISSING_NAME.search(first_line)):
         name = found[1] or found[2]
         # A wrong object, such as None, lacks names too; but nobody mends that by writing the name into the source.
         is_written = bool(re.search(rf"(def|class) {name}\b|\b{name}\s*(:.*)?=[^=]", change.added_text))
         is_module = first_line.startswith(("module ", "type object ")) or not _is(raised, "AttributeError")
-        if name in added or (not in_library and (is_written or is_module)):
+        if (name in added and name in case.statement) or (not in_library and (is_written or is_module)):
             return f"the test needs a name that {release} lacks: {name}"
     if _is(raised, "TypeError") and _WRONG_CALL.search(first_line):
         keyword = re.search(r"argument '(\w+)'", first_line)
@@ -63,7 +65,7 @@ def doubts(
     signs = [
         *_signs_in_words(candidate, change),
         *_signs_in_code(change, how),
-        *_signs_in_failure(test, case, packages),
+        *_signs_in_failure(test, case, change, packages),
     ]
     if sum(weight for weight, _ in signs) >= 0:
         return ""
@@ -71,6 +73,7 @@ def doubts(
 
 
 def speaks_of_fix(candidate: Candidate) -> bool:
+    """Return whether the commit's subject says that it mends behaviour."""
     return bool(_FIX.search(candidate.subject)) and not _HOUSEKEEPING.search(candidate.subject)
 
 
@@ -95,13 +98,21 @@ def _signs_in_code(change: SourceChange, how: TestChange) -> Iterator[tuple[int,
         yield -1, "it changes what an existing test expects"
 
 
-def _signs_in_failure(test: str, case: PytestCase, packages: Collection[str]) -> Iterator[tuple[int, str]]:
-    raised = next(iter(case.raised), None)
-    if raised and not library_frames(raised, test, packages):
+def _signs_in_failure(
+    test: str, case: PytestCase, change: SourceChange, packages: Collection[str]
+) -> Iterator[tuple[int, str]]:
+    if not case.raised:
+        yield 2, "the release hangs or dies"
         return
-    if raised and _REFUSAL.search(raised.message):
+    raised = case.raised[0]
+    quoted = re.findall(r"'([\w.-]+)'", raised.message) if _is(raised, "LookupError", "ValueError") else []
+    if any(f'"{each}"' in change.added_text.replace("'", '"') and each in case.statement for each in quoted):
+        yield -1, "the test asks for a key or a choice that the commit adds"
+    elif not library_frames(raised, test, packages):
+        return
+    elif _REFUSAL.search(raised.message):
         yield -1, "the release refuses the call on purpose"
-    elif not raised or _is(raised, "AttributeError", "LookupError", "ArithmeticError", "NameError", "RecursionError"):
+    elif _is(raised, *_ACCIDENTS) or "NoneType" in raised.message:
         yield 2, "the release crashes by accident"
 
 

@@ -44,7 +44,7 @@ def parse(source: bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):  # old escapes in strings
             tree = ast.parse(source)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError):
         return ast.Module([], [])
     _Behaviour().visit(tree)
     return tree

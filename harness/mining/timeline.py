@@ -21,6 +21,8 @@ from harness.spec.repro import Repro, parse_repro
 
 
 class Measured(Struct, frozen=True):
+    """What the search along the releases found."""
+
     repro: Repro  # with `affected` and `unknown`
     since: str  # the first release that is known to have the bug
     start_is_known: bool  # whether the release before that one passed

@@ -16,7 +16,7 @@ def failure(name, message, in_library=False):
     frames = [("/repro/work/tests/test_x.py", 7, "test_y")]
     frames += [("/repro/env/lib/python3.11/site-packages/tiny/core.py", 3, "work")] * in_library
     classes = tuple(f"builtins.{each.__name__}" for each in getattr(builtins, name).__mro__)
-    return PytestCase("failed", (Raised(classes, message, tuple(frames)),))
+    return PytestCase("failed", (Raised(classes, message, tuple(frames)),), statement="assert work('hex')")
 
 
 def change(names=(), files=1, text="", headings=()):
@@ -51,6 +51,7 @@ def test_a_missing_name_or_check_is_a_feature_but_a_wrong_object_or_inner_call_i
         ("Tidy up", change(files=5), "new", failure("AssertionError", "assert 1 == 2"), False),
         ("Sets", change(), "new", failure("ValueError", "unsupported type", True), False),
         ("Sets", change(headings=("## New features",)), "new", failure("AssertionError", "assert 0"), False),
+        ("Bases", change(text='BASES["hex"] = 16'), "new", failure("KeyError", "'hex'", True), False),
         ("Fix a typo", change(), "rewritten", failure("AssertionError", "assert 'teh' == 'the'"), False),
     ],
 )

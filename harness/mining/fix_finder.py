@@ -24,15 +24,17 @@ _HANG_MARGIN = 5  # a run is a hang only if the timeout is this many times as lo
 
 
 class Fix(Struct, frozen=True):
+    """The tests that show a bug, and the releases around its fix."""
+
     pointer: PointerText
     before: str
     after: str
 
 
-class Verdict:
+class FixFinder:
     """Judges one candidate. The cheapest checks come first, since most candidates are features.
 
-    `trusted` are the tests that the user vouches for, or all of the commit's if it is empty; then no sign rejects them.
+    `trusted` is None unless the user keeps the commit, and then holds the tests that they named, if any.
     """
 
     def __init__(
@@ -86,6 +88,7 @@ class Verdict:
         return Fix(pointer, self._before, self._after)
 
     def _tests_worth_running(self) -> list[ChangedTest]:
+        """Return the new and changed tests that could show a bug, going by the diff alone."""
         change, doubting = self._change, self._trusted is None
         if doubting and not change.files:
             raise Rejected("it changes only the layout, prose or annotations of the source")
@@ -123,6 +126,7 @@ class Verdict:
         raise Rejected(reasons[telling[0]] if telling else f"its tests pass on {self._before} too")
 
     def _why_no_bug(self, test: str, run: Run) -> str:
+        """Say why a test that did not pass shows no bug, or return "" if it may show one."""
         case, packages = run.cases[test], self._history.packages
         lacks = signs.missing_feature(test, case, self._change, packages, self._before)
         if not failed_in_body(case):
@@ -155,6 +159,7 @@ class Verdict:
         raise Rejected(f"its tests do not pass on {self._after}: {describe_case(first, new.cases[first], new.seen)}")
 
     def _symptom(self, test: str, old: Run, new: Run, timeout: float) -> SymptomKeys | None:
+        """Return how the test failed on the old release, or None if it only reached a limit of the trial."""
         case = old.cases.get(test)
         if not case or not failed_in_body(case):
             return None
