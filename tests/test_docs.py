@@ -53,3 +53,9 @@ def test_the_example_matrix_loads(tmp_path):
 def test_the_example_repro_gives_the_timeline_that_it_expects(real_project):
     real_project.write("repros/group-list.py", blocks(ROOT / "docs" / "repros.md", "python")[0])
     assert "fixed in click 8.0.0" in real_project.repro("matrix", "group-list", "--python", PYTHON).out
+
+
+def test_every_file_that_the_architecture_names_exists():
+    named = re.findall(r"`((?:[\w.]+/)+[a-z_]+\.(?:py|toml))`", (ROOT / "docs" / "architecture.md").read_text("utf-8"))
+    assert len(named) > 30
+    assert not [name for name in named if not (ROOT / "harness" / name).exists() and not (ROOT / name).exists()]
