@@ -77,7 +77,7 @@ def best_upgrade(package: str, release: str, bugs: Mapping[str, tuple[bool | Non
             release,
             to,
             tuple(name for name, (now, later) in bugs.items() if now and later[to] is False),
-            tuple(name for name, (now, later) in bugs.items() if not now and later[to]),
+            tuple(name for name, (now, later) in bugs.items() if now is False and later[to]),
         )
         for to in next((later for _, later in bugs.values()), ())
     ]

@@ -89,7 +89,7 @@ def _open_start(repro: Repro, timeline: Timeline) -> str:
     first = next((each for each in timeline.results if each.outcome.decided), None)
     if not (repro.header.unknown and timeline.changes and first and first.outcome is Outcome.REPRODUCED):
         return ""
-    return f"; there since at least {first.cell.release}"
+    return f"; present since at least {first.cell.release}"
 
 
 def _unfixed(timelines: Sequence[Timeline]) -> list[Timeline]:

@@ -135,7 +135,7 @@ def test_all_differences_between_the_decided_ends_of_a_change_are_shown(browser,
 
 def test_a_pointer_shows_its_tests_and_that_its_start_is_not_known(browser, site):
     browser.visit(site, "bugs/mined.html")
-    assert browser.texts(".finding") == ["Fixed after tiny 1.1 and by 1.3; there since at least 1.1"]
+    assert browser.texts(".finding") == ["Fixed after tiny 1.1 and by 1.3; present since at least 1.1"]
     assert browser.texts(".tests li") == ["tests/test_a.py::test_b"]
 
 

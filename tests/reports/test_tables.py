@@ -31,5 +31,5 @@ def test_written_and_mined_repros_stand_apart(project):
     markdown.update_table(page, [summary(project, each) for each in ("a-mined", "written")])
     assert re.findall(r"^## .*|^\| `.*", page.read_text(), re.MULTILINE) == [
         *("## Written repros (1)", "| `written` |  | No results yet |"),
-        *("## Mined from tiny (1)", "| `a-mined` |  | Fixed in tiny 1.2; there since at least 1.1 |"),
+        *("## Mined from tiny (1)", "| `a-mined` |  | Fixed in tiny 1.2; present since at least 1.1 |"),
     ]

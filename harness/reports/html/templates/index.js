@@ -85,6 +85,7 @@ function readAddress() {
   }
   ask();
   filter();
+  if (wanted.has("library") && !wanted.has("release")) filters.scrollIntoView();
 }
 
 function writeAddress() {

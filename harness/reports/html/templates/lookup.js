@@ -89,7 +89,7 @@ function check(question) {
     let best = null;
     later.forEach((to, at) => {
       const fixes = own.filter((each) => each.affected && each.outlook[at] === false);
-      const brings = own.filter((each) => !each.affected && each.outlook[at]);
+      const brings = own.filter((each) => each.affected === false && each.outlook[at]);
       const gain = fixes.length - (best?.fixes.length ?? 0);
       if (gain > 0 || (gain === 0 && best && brings.length < best.brings.length)) best = { subject, release, to, fixes, brings };
     });
