@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -66,7 +67,13 @@ def _open_commit(pointer: Pointer, checkout: Path, base: Path) -> Tree:
         git(checkout, "fetch", "--quiet", "--depth=1", "--filter=blob:none", "--no-tags", "origin", commit)
 
     def fetch(entries: Sequence[str]) -> None:
-        git(checkout, *_AS_COMMITTED, "checkout", "--quiet", commit, "--", *entries)
+        required = {name.split("/")[0] for name in (*pointer.test_files, *pointer.include)}
+        optional = [each for each in entries if local.is_dir() and each not in required]
+        if rest := [each for each in entries if each not in optional]:
+            git(checkout, *_AS_COMMITTED, "checkout", "--quiet", commit, "--", *rest)
+        for entry in optional:
+            with suppress(GitFailed):  # a partial clone may lack its large files; git still writes the others
+                git(checkout, *_AS_COMMITTED, "checkout", "--quiet", commit, "--", entry)
 
     entries = os.fsdecode(git(checkout, "ls-tree", "-z", "--name-only", commit)).split("\0")[:-1]
     return Tree(checkout, entries, is_subject=True, fetch=fetch)

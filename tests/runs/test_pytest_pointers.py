@@ -5,8 +5,11 @@ import shutil
 
 import pytest
 
+from harness.environments.cache import Cache
 from harness.errors import InputError
+from harness.spec.header import Pointer
 from harness.spec.repro import load_repro
+from harness.trials.commit_files import commit_files
 from tests.authoring.test_export import follow
 from tests.support.packages import source_tree
 from tests.support.pytest_wheels import publish_pytest
@@ -169,3 +172,13 @@ def test_an_export_holds_the_tests_and_not_the_copy_of_the_subject(project):
     project.repro("run", "bug", "--release", "1.0")
     project.repro("export", "bug", "--release", "1.0", "-o", "out")
     assert "TypeError: the bug" in follow(project.root / "out", project.env).stdout
+
+
+def test_a_clone_that_lacks_a_file_outside_the_tests_still_gives_the_rest(project, tmp_path):
+    project.write("tests/test_a.py", "DOCS = 'docs'"), project.write("docs/a.gif", "a"), project.write("docs/b.md", "b")
+    for words in (["init"], ["add", "."], ["commit", "-m", "fix"]):
+        project.git(*words)
+    blob = project.git("rev-parse", "HEAD:docs/a.gif")
+    (project.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    pointer = Pointer(("tests/test_a.py",), repository=str(project.root), commit=project.git("rev-parse", "HEAD"))
+    assert commit_files(Cache(tmp_path / "cache"), pointer, "tiny").keys() == {"tests/test_a.py", "docs/b.md"}
