@@ -95,7 +95,7 @@ def test_ctrl_c_writes_the_best_so_far_and_never_over_the_original(project, publ
         process.send_signal(signal.SIGINT)
         out, _ = process.communicate(timeout=120)
     assert process.returncode == 130 and "has not been replayed" in out and original.read_bytes() == before
-    assert "print" not in (project.root / "repros/bug-shrunk.py").read_text()
+    assert (project.root / "repros/bug-shrunk.py").read_text().endswith("tiny\n\ntiny.patient = True\ntiny.work(9)\n")
 
 
 @pytest.mark.slow
