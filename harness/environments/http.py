@@ -51,6 +51,8 @@ def local_path(url: str) -> Path | None:
 
 
 class Http:
+    """Fetches URLs with the user's credentials, proxies, certificates and retries."""
+
     def __init__(self, settings: Settings, cancel: CancelToken) -> None:
         self.settings, self._cancel = settings, cancel
         self.credentials = Credentials(settings.keyring)

@@ -29,6 +29,8 @@ NO_DATES = (
 
 
 class Release(msgspec.Struct, frozen=True):
+    """Holds the files of one version of a package."""
+
     version: str
     date: datetime | None  # of its first file; None where the source gives no upload times
     files: tuple[Distribution, ...]
@@ -85,6 +87,8 @@ def _build_order(file: Distribution) -> tuple[int, bool, str]:
 
 
 class Index:
+    """Looks packages up on all of the user's indexes. Make one for each command, since it asks for a page only once."""
+
     def __init__(self, settings: Settings, cache: Cache, packages: Mapping[str, Package]) -> None:
         self.settings, self.http = settings, Http(settings, cache.cancel)
         self.started = datetime.now(UTC)

@@ -15,6 +15,8 @@ from harness.environments.target import Interpreter, Target, tag_ranks
 
 
 class Candidate(msgspec.Struct, frozen=True):
+    """Holds a release that may be chosen, as its one file that fits."""
+
     file: Distribution
     date: datetime | None
     relaxed: str = ""  # what choosing it gives up

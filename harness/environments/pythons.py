@@ -27,6 +27,8 @@ print(json.dumps([platform.python_version(), sys.base_prefix, built_for]))
 
 
 class Pythons:
+    """Finds or fetches each Python once for a command."""
+
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._found: dict[str, Interpreter | Unavailable] = {}

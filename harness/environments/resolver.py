@@ -34,6 +34,8 @@ class _Remembered(msgspec.Struct):
 
 
 class Resolver:
+    """Gives the lock of a request, from the cache where it still holds and otherwise by resolving."""
+
     def __init__(self, cache: Cache, index: Index, store: Store, packages: Mapping[str, Package]) -> None:
         self._cache, self._index, self._store, self._packages = cache, index, store, packages
         self._inputs = digest(_POLICY, index.settings.id, redact(msgspec.json.encode(packages).decode()))

@@ -100,7 +100,7 @@ def _from_line(line: str) -> _Package:
 
 
 def _listed(name: str, version: str, origin: str) -> _Package:
-    """`origin` is the build and the channel, where conda marks what pip installed."""
+    """Return a listed package. `origin` is its build and channel, by which conda marks what pip installed."""
     if "<develop>" in origin or "dev_0" in origin.split():
         return _Package(name, version, False, "develop://")
     return _Package(name, version, not {"pypi", "pypi_0", "<pip>"} & set(origin.split()))

@@ -112,7 +112,9 @@ def _edges(dependencies: Table, target: Wanted) -> Iterator[_Edge]:
     for name, choice in _choices(dependencies):
         on_platform = choice.get("platform", target.markers["sys_platform"]) == target.markers["sys_platform"]
         if on_platform and _applies(choice.get("python", "*"), target) and target.accepts(choice.get("markers")):
-            yield _Edge(name, choice.get("version", "*"), choice.get("source", choice.get("url", "")).lower() or None)
+            yield _Edge(
+                name, choice.get("version", "*"), str(choice.get("source", choice.get("url", ""))).lower() or None
+            )
 
 
 def _applies(pythons: str, target: Wanted) -> bool:

@@ -1,10 +1,10 @@
 """A lock holds exactly what was asked for, however and in whatever order the index answers."""
 
 import hashlib
-import time
 
 import pytest
 
+from harness.environments import uv
 from harness.environments.lock import Distribution, Pin
 from harness.errors import HarnessError, Uninstallable
 from tests.support import packages
@@ -45,17 +45,21 @@ def test_the_order_of_a_page_does_not_choose_the_file(commands, index):
         assert commands.lock("lib").pins[0].file.filename == "lib-1.0-10-py3-none-any.whl"
 
 
-@pytest.mark.parametrize("slow", ["/simple/first", "/files/second"])
-def test_what_uv_only_reads_in_advance_does_not_change_the_lock(commands, index, slow):
-    """`second` 2.0 is read if the index is quick, but never tried. Its need for a late `late` must not count."""
-    index.add("lib", "1.0", requires=["first", "second"])
-    index.add("first", "1.0", requires=["second<2", "late"])
+def test_what_uv_only_reads_in_advance_does_not_change_the_lock(commands, index, monkeypatch):
+    """uv may read `second` 2.0 before it knows that it cannot be used. Its need for a later `late` must not count."""
+    index.add("lib", "1.0", requires=["second<2", "late"])
     index.add("second", "1.0")
     index.add("second", "2.0", requires=["late>=2"])
     for version in ("1.0", "2.0"):
         index.add("late", version, date=f"2025-0{version[0]}-15")
-    index.spoil = lambda path, body: (time.sleep(0.3 * (slow in path)), body)[1]
-    assert commands.versions("lib") == {"first": "1.0", "late": "1.0", "lib": "1.0", "second": "1.0"}
+    solve = uv.solve
+
+    def solve_after_reading(request, view, *rest):
+        view.declared("second", "2.0")
+        return solve(request, view, *rest)
+
+    monkeypatch.setattr(uv, "solve", solve_after_reading)
+    assert commands.versions("lib") == {"late": "1.0", "lib": "1.0", "second": "1.0"}
 
 
 def test_a_url_in_a_dependencys_metadata_is_installed_where_it_applies(commands, index, tmp_path):
