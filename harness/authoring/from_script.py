@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import re
 import shutil
 import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from packaging.specifiers import SpecifierSet
 from harness.authoring import header
 from harness.authoring.draft import Draft, Given
 from harness.authoring.packages import imported_modules, requirements_for
+from harness.authoring.sandbox_causes import sandbox_cause
 from harness.authoring.script_data import ScriptData, string_constants
 from harness.authoring.script_imports import follow_imports
 from harness.authoring.symptoms import Keys, failure_of, symptom_for
@@ -28,7 +28,6 @@ from harness.failures.scrub import pattern_for
 from harness.failures.tracebacks import find_failures
 from harness.files import read_text
 from harness.platforms.base import Observation
-from harness.platforms.layout import POSIX
 from harness.spec import values
 from harness.spec.repro import MAX_BYTES
 
@@ -76,7 +75,7 @@ def read_script(path: Path, given: Given, folder: Path) -> tuple[Draft, dict[str
     local = [*(path.parent / each for each in declared if values.is_path(each)), *filter(None, [imports.project])]
     draft = Draft(
         code=code,
-        dependencies=[str(requirement), *wanted.values(), *dict.fromkeys(_from(folder, each) for each in local)],
+        dependencies=[str(requirement), *wanted.values(), *dict.fromkeys(_path_from(folder, each) for each in local)],
         subject=subject,
         reported=given.release or next(iter(pinned), None),
         symptom={},
@@ -140,44 +139,12 @@ def _with_symptom(attempt: Attempt, inputs: ScriptData, attempts: Attempts) -> D
         raise NothingShown(f"on {where} the script {attempt.ending}, which is no symptom; assert on what it uses")
     if not (symptom := symptom_of(seen, imported_modules(draft.code))):
         raise NothingShown(f"the script ran clean on {where}; make it assert what is right, or try another --release")
-    if cause := _sandbox_cause(attempt, seen, inputs):
+    if cause := sandbox_cause(attempt, seen, inputs):
         raise NothingShown(
             f"the script failed with {attempt.ending}\nThat may not be the bug, so nothing was written: {cause}"
         )
     platform = attempts.cell_of(draft)[1].series.platform
     return replace(draft, symptom=symptom, python=attempt.python, platform=platform, doubts=list(_doubts(seen)))
-
-
-def _sandbox_cause(attempt: Attempt, seen: Observation, inputs: ScriptData) -> str | None:
-    """Return what the user's machine has and the sandbox lacks, if the failure may come from that."""
-    missing = missing_in(attempt)
-    last = seen.raised[0].message if seen.raised else seen.output[-2000:]
-    if inputs.unreachable:
-        name = next(iter(inputs.unreachable))
-        return f'the sandbox does not have "{name}". Keep it inside the project, and name it by its path from the root'
-    if re.search(r"(?i)read-?only", last):
-        return "data is mounted read-only. Have the script write to a folder that it makes"
-    if missing and missing.kind == "network":
-        return "the sandbox has no network. Save what it fetches in the project, and read that"
-    if missing and missing.kind == "file":
-        name = missing.name.removeprefix(f"{POSIX.work}/")
-        if Path(name).name == name and shutil.which(name):
-            return f'the sandbox does not have the program "{name}". Name its conda-forge package with --conda'
-        if (
-            not Path(name).is_absolute()
-            and Path(name).parent.name
-            and Path(name).parent.is_dir()
-            and not Path(name).exists()
-            and not any(Path(name).resolve().is_relative_to(each) for each in inputs.mounted)
-        ):
-            return (
-                f'the sandbox does not have the folder "{Path(name).parent}". Have the script make it, or give --data'
-            )
-    if seen.raised and seen.raised[0].name == "KeyError" and last.strip("'") in os.environ:
-        return f"the sandbox does not have the variable {last}. Have the script set it"
-    if seen.exit == 2 and re.search(r"(?im)^usage: ", last) and not attempt.draft.args:
-        return "the script takes arguments. Give them after --"
-    return None
 
 
 def _doubts(seen: Observation) -> Iterator[str]:
@@ -191,7 +158,7 @@ def _doubts(seen: Observation) -> Iterator[str]:
         yield "check the symptom: the script printed this traceback, but went on and exited 0"
 
 
-def _from(folder: Path, path: Path) -> str:
+def _path_from(folder: Path, path: Path) -> str:
     """Return a dependency's path as a repro in this folder gives it."""
     relative = Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
     return relative if relative.startswith(".") else f"./{relative}"

@@ -13,7 +13,7 @@ WIDTH = 100
 
 
 def assignment(key: str, value: Value) -> list[str]:
-    """`key = value` as lines of TOML; a list that is too long for one gets a line per item."""
+    """Return `key = value` as lines of TOML. A list that is too long for one gets a line per item."""
     line = f"{key} = {inline(value)}"
     if len(line) + 2 <= WIDTH or isinstance(value, str) or not isinstance(value, Sequence):
         return [line]
@@ -21,12 +21,12 @@ def assignment(key: str, value: Value) -> list[str]:
 
 
 def block(lines: Sequence[str]) -> str:
-    """The PEP 723 block that holds these lines of TOML."""
+    """Return the PEP 723 block that holds these lines of TOML."""
     return "".join(f"# {line}".rstrip() + "\n" for line in ["/// script", *lines, "///"])
 
 
 def split_block(script: str) -> tuple[str, str]:
-    """The TOML in the script's block, empty if it has none, and the script without the block."""
+    """Return the TOML in the script's block, empty if it has none, and the script without the block."""
     found = BLOCK.search(script)
     if not found:
         return "", script
@@ -35,7 +35,7 @@ def split_block(script: str) -> tuple[str, str]:
 
 
 def with_key(script: str, key: str, value: Value, after: Sequence[str] = ()) -> str | None:
-    """The script with `key` of [tool.repro] set, and every other character as it was.
+    """Return the script with `key` of [tool.repro] set, and every other character as it was.
 
     A new key follows the last of `after` that is there. Returns None for a header whose layout
     leaves no line to put the key on.
@@ -68,7 +68,7 @@ def with_key(script: str, key: str, value: Value, after: Sequence[str] = ()) -> 
 
 
 def _key_spans(toml: list[str]) -> dict[str, tuple[int, int]]:
-    """The lines on which each key of [tool.repro] is assigned."""
+    """Return the lines on which each key of [tool.repro] is assigned."""
     spans = {}
     start, inside = 0, False
     for end in range(1, len(toml) + 1):
@@ -85,7 +85,7 @@ def _key_spans(toml: list[str]) -> dict[str, tuple[int, int]]:
 
 
 def _comments(statement: str) -> list[str]:
-    """Each line's comment with the spaces before it, or an empty string."""
+    """Return each line's comment with the spaces before it, or an empty string."""
     unquoted = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|[^#"'])*?([ \t]*#.*)?""")
     matches = (unquoted.fullmatch(line) for line in statement.splitlines())
     return [(found and found[1]) or "" for found in matches]
@@ -100,6 +100,7 @@ def _uncomment(line: str) -> str:
 
 
 def inline(value: Value) -> str:
+    """Return a value as TOML on one line."""
     if isinstance(value, str):
         # A literal string spares a regex its doubled backslashes.
         literal = bool(re.search(r'[\\"]', value)) and "'" not in value and value.isprintable()

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from harness.spec.project import Project
 
 _LARGEST_COPY = 10 * 2**20
 _SYSTEM = ("bin", "dev", "etc", "lib", "lib64", "proc", "sbin", "sys", "usr")
+READ_ONLY = re.compile(r"Read-only file system|readonly database")
 _WORD = re.compile(r"['\"]([^'\"\n]{1,300})['\"]|([^\s'\"(),:]*[./][^\s'\"(),:]*\w)")
 
 
@@ -53,10 +55,12 @@ class ScriptData:
     def add_missed(self, seen: Observation) -> bool:
         """Take in the files that a failure speaks of and that are on this machine. Returns whether any is new."""
         said = "\n".join(each.message[:2000] for each in seen.raised) or "\n".join(seen.output.splitlines()[-3:])
-        names = ["".join(groups) for groups in _WORD.findall(said)]
+        words = ["".join(groups) for groups in _WORD.findall(said)]
+        words = [each for each in words if not each.endswith((".py", ".so"))]  # the cell's Python may be this machine's
         # The cell's working folder and home stand where the user's own would.
-        names = [re.sub(f"^{POSIX.home}/", "~/", each.removeprefix(f"{POSIX.work}/")) for each in names]
-        if not re.search(r"(?i)read-?only", said):
+        names = [re.sub(f"^{POSIX.home}/", "~/", each.removeprefix(f"{POSIX.work}/")) for each in words]
+        names += [posixpath.relpath(each, POSIX.work) for each in names if each.startswith(f"{POSIX.root}/")]
+        if not READ_ONLY.search(said):
             return self.add_named(each for each in names if re.search(r"[./]", each) or "No such file" in said)
         written = {path for path in self.mounted for name in names if (self._root / name).is_relative_to(path)}
         self._written |= written

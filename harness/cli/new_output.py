@@ -59,6 +59,7 @@ def as_json(path: Path, draft: Draft, tried: Tried | None = None) -> str:
 
 
 def shown(path: Path) -> Path:
+    """Return the path from the working folder, if it lies there."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 

@@ -42,6 +42,8 @@ _HEADING = "Traceback (most recent call last)"
 
 
 class Frame(msgspec.Struct, frozen=True):
+    """Holds one place that a traceback passes through."""
+
     path: str
     function: str = ""
     line: int = 0  # where the text gives it
@@ -142,6 +144,7 @@ def _by_process(passage: str) -> dict[str, list[str]]:
 
 
 def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
+    """Yield the exceptions in the lines of one process, in order."""
     last: Failure | None = None
     frames: list[Frame] = []
     headed = after_frame = False

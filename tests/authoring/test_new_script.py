@@ -50,7 +50,7 @@ mine.work()
     [
         ("open('{outside}/a.csv')", "does not have"),
         ("__import__('glob').glob('{outside}/*.csv')[0]", "does not have"),
-        ("open('{outside}'[::-1][::-1] + '/a.csv')", "does not have"),
+        ("P = __import__('pathlib').Path(__file__)\n(P.parents[1] / 'out' / 'old.txt').read_text()", "does not have"),
         ("open('tuo'[::-1] + '/new.txt', 'w')", 'the folder "out"'),
         ("__import__('os').environ['MY_DATA']", "the variable 'MY_DATA'"),
     ],
@@ -64,6 +64,12 @@ def test_what_only_the_sandbox_lacks_is_never_the_bug(project, index, tmp_path, 
 
     assert why in new(project, status=1, env={"MY_DATA": "1"}).err
     assert not list((project.root / "repros").iterdir())
+
+
+def test_a_librarys_own_complaint_of_something_read_only_is_a_symptom(project, index):
+    index.add("tiny", "1.0", "raise ValueError('the array is read-only')")
+    project.write("try/it.py", "import tiny\n")
+    new(project)
 
 
 def test_a_checkout_of_the_subject_does_not_stand_in_for_its_release(project, index):

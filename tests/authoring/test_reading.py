@@ -168,6 +168,7 @@ def test_a_command_in_prose_runs_on_the_file_that_is_shown():
 def test_a_warning_is_the_symptom_only_where_the_report_is_about_it():
     log = "```\n/env/site-packages/tiny/a.py:3: FutureWarning: it will go\nTypeError: the bug\n```"
     assert draft(f"# It crashes\n{CODE}{log}").symptom == {"raises": "TypeError", "match": "the bug"}
+    assert "warns" in draft(CODE + log.replace("TypeError: the bug", "  old()")).symptom
     assert draft(f"# It warns\n{CODE}{log}").symptom == {"warns": "FutureWarning", "match": "it will go"}
 
 

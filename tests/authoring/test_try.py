@@ -11,7 +11,9 @@ from harness.authoring.reading.github import fetch_issue
 from harness.authoring.reading.report import read_report
 from harness.authoring.trying.attempt import Attempt
 from harness.authoring.trying.confirm import confirmed_symptom
-from harness.errors import HarnessError, InputError
+from harness.authoring.trying.missing import missing_in
+from harness.authoring.trying.repairs import repaired
+from harness.errors import HarnessError, InputError, Uninstallable
 from harness.platforms.base import Observation, Raised
 from harness.spec.repro import load_repro
 
@@ -174,6 +176,18 @@ def test_code_that_only_explains_the_failure_does_not_reproduce_it():
     draft = Draft(code=report.scripts[0].code, dependencies=[], subject="tiny", reported="1.0", symptom={})
     attempt = Attempt(draft, raising("TypeError", "object has no length"))
     assert confirmed_symptom(report.claims[0], report.scripts[0], attempt) is None
+
+
+@pytest.mark.parametrize(
+    ("attempt", "package"),
+    [
+        ({"seen": raising("FileNotFoundError", "[Errno 2] No such file or directory: 'ffmpeg'")}, "ffmpeg"),
+        ({"obstacle": Uninstallable("it does not build\nerror: command 'swig' failed: No such file")}, "swig"),
+    ],
+)
+def test_a_missing_program_comes_from_conda_forge(attempt, package):
+    attempt = Attempt(Draft(code="", dependencies=[], subject="tiny", reported="1.0", symptom={}), **attempt)
+    assert repaired(read_report(CODE, "report.md"), attempt, missing_in(attempt), None).conda == [package]
 
 
 @pytest.fixture

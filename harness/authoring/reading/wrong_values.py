@@ -37,6 +37,7 @@ _COMMENT_MARKED = re.compile(
 )
 _MARKS_WRONG = re.compile(r"#.*\b(?:wrong|incorrect|bug|should|expected|unexpected|bad|fails?)\b", re.IGNORECASE)
 _ERROR_LINE = re.compile(r"^(?:\S+: )?(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
+_WARNING = re.compile(r"^.*\wWarning: .*\n?(?:  .*\n?)?", re.MULTILINE)
 _MOST_OUTPUTS, _MOST_VALUES = 8, 6
 
 
@@ -73,7 +74,7 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
         *(each for piece in pieces for each in _in_transcript(piece, paste, pieces, next(iter(right), ""))),
         *(each for number, block in enumerate(paste.blocks) for each in _in_prose(block, number, paste, right)),
     ]
-    found = [each for each in found if each.actual != (each.expected,)]
+    found = [each for each in found if all(each.actual) and each.actual != (each.expected,)]
     # Output that is only shown may be the part that works. If nothing is called wrong, the last is what it leads up to.
     called = [each for each in found if each.is_called_wrong]
     return called[:_MOST_VALUES] or sorted(found, key=lambda each: each.block)[-1:]
@@ -103,9 +104,9 @@ def _literal(block: Block) -> str:
 
 
 def _telling(output: str) -> str:
-    """Return a program's error line alone, since the usage above it names the reporter's own file."""
+    """Return the output without warnings, or its error line alone, since the rest names the reporter's own files."""
     errors = _ERROR_LINE.findall(output)
-    return str(errors[-1]) if errors else output
+    return str(errors[-1]) if errors else _WARNING.sub("", output).strip("\n")
 
 
 def _in_comments(piece: Piece) -> Iterator[WrongValue]:

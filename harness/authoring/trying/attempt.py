@@ -53,6 +53,7 @@ class Attempts:
 
     @property
     def count(self) -> int:
+        """The number of runs so far."""
         return len(self._seen)
 
     def cell_of(self, draft: Draft) -> tuple[Repro, Cell]:
@@ -63,6 +64,7 @@ class Attempts:
         return repro, series.at(release_for(self.driver.resources, repro, draft.reported))
 
     def run(self, draft: Draft) -> Attempt:
+        """Run the draft's script once. Packages that cannot be installed give an attempt with an obstacle."""
         repro, cell = self.cell_of(draft)
         draft, resources = msgspec.structs.replace(draft, reported=cell.release), self.driver.resources
         self.driver.setups.platform(repro, cell.series.platform)  # without it, no other draft would run either

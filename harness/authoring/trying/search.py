@@ -20,7 +20,7 @@ from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.confirm import confirmed_symptom
 from harness.authoring.trying.missing import missing_in
 from harness.authoring.trying.repairs import repaired
-from harness.authoring.trying.settings import other_settings, releases_to_try
+from harness.authoring.trying.settings import first_setting, other_settings, releases_to_try
 from harness.environments.index import Release
 from harness.ledger.result import Outcome
 from harness.runs.driver import Answer
@@ -91,6 +91,8 @@ def _attempts(
 ) -> Iterator[tuple[Script, Attempt]]:
     """Yield each attempt in turn: for each release, every script as it is, and then under the report's conditions."""
     drafts = {script: given.applied_to(_vouched_for(report, draft_of(report, script))) for script in scripts}
+    python_given = bool(attempts.python)
+    drafts = {script: first_setting(report, draft, python_given=python_given) for script, draft in drafts.items()}
     for release in releases:
         firsts: dict[Script, Attempt] = {}
         for script, draft in list(drafts.items()):
@@ -102,7 +104,7 @@ def _attempts(
             else:
                 drafts[script], firsts[script] = attempt.draft, attempt
         for script, first in firsts.items():
-            for draft in other_settings(report, first, python_given=bool(attempts.python)):
+            for draft in other_settings(report, first, python_given=python_given):
                 yield from ((script, each) for each in _with_repairs(report, draft, attempts))
 
 

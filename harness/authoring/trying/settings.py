@@ -41,19 +41,25 @@ def _meant_by(text: str, published: Sequence[Release], nearby: bool) -> list[str
     return [*exact, *in_series[-1:]] or (before[-1:] if nearby and wanted.is_prerelease else [])
 
 
+def first_setting(report: Report, draft: Draft, *, python_given: bool) -> Draft:
+    """Return the draft to try first. An installation is slow to try, and depends on the Python and the day."""
+    if "install" not in draft.symptom:
+        return draft
+    draft = replace(draft, settings={"as-of": _as_of(report)} | draft.settings)
+    pythons = [] if python_given else _stated_pythons(report)
+    return _on_python(draft, pythons[0], "") if pythons else draft
+
+
 def other_settings(report: Report, first: Attempt, *, python_given: bool) -> Iterator[Draft]:
     """Yield the first attempt's draft under ever more of the report's conditions.
 
     The plainest setting that shows the bug is kept, since each condition narrows what the repro's timeline can say.
     """
-    draft = first.draft
-    known = era.pythons_for(None)
-    pythons = [] if python_given else [each for each in stated.stated_pythons(report.paste.text) if each in known][:2]
+    draft, pythons = first.draft, [] if python_given else _stated_pythons(report)
     drafts = [draft, *(_on_python(draft, each, first.python) for each in pythons if each != first.python)]
     yield from drafts[1:]
     if "as-of" not in draft.settings:
-        as_of = report.filed.isoformat() if report.filed and report.filed < date.today() else "today"
-        drafts = [replace(each, settings=each.settings | {"as-of": as_of}) for each in drafts[:2]]
+        drafts = [replace(each, settings=each.settings | {"as-of": _as_of(report)}) for each in drafts[:2]]
         # The Python of a later date is another one.
         yield from [drafts[0], *(_on_python(drafts[0], each, "") for each in pythons[:1])]
     closest = _on_python(drafts[0], pythons[0], "") if pythons else drafts[0]
@@ -63,6 +69,14 @@ def other_settings(report: Report, first: Attempt, *, python_given: bool) -> Ite
         yield replace(closest, dependencies=_pinned(closest.dependencies, chosen))
     if report.filed and "as-of" not in draft.settings:
         yield replace(draft, settings=draft.settings | {"as-of": "today"})
+
+
+def _stated_pythons(report: Report) -> list[str]:
+    return [each for each in stated.stated_pythons(report.paste.text) if each in era.pythons_for(None)][:2]
+
+
+def _as_of(report: Report) -> str:
+    return report.filed.isoformat() if report.filed and report.filed < date.today() else "today"
 
 
 def _on_python(draft: Draft, wanted: str, default: str) -> Draft:
