@@ -26,6 +26,7 @@ class Measurements:
     """Finds results by release. Only those count to which the same entries of `affected` apply."""
 
     def __init__(self, repro: Repro, results: Iterable[Result], labels: Callable[[str], frozenset[str]]) -> None:
+        self._subject = repro.subject
         self._entries, self._labels = repro.header.affected or (), cache(labels)
         named = (each for entry in (*self._entries, *repro.header.unknown) for each in entry.with_)
         self.companions = sorted({Requirement(each).name for each in named})  # the packages that a `with` names
@@ -67,11 +68,11 @@ class Measurements:
         return self._closest(self._setting(installation))[0]
 
     def deciding_packages(self, results: list[Result]) -> list[str]:
-        """Return the packages that can explain why results of one release disagree, or none if they agree."""
+        """Return the other packages that can explain why results of one release disagree, or none if they agree."""
         if len(set(map(shows_bug, results))) < 2 or len({_minor(each.python) for each in results}) > 1:
             return []
         locks = [set(each.versions.items()) for each in results]
-        return sorted({name for name, _ in set.union(*locks) - set.intersection(*locks)})
+        return sorted({name for name, _ in set.union(*locks) - set.intersection(*locks)} - {self._subject})
 
     def rival_pythons(self) -> set[str]:
         """Return the minor versions of Python on which a release was run that was also run on another."""
