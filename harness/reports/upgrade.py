@@ -1,5 +1,6 @@
 """What `repro upgrade` found: as text, as Markdown, as JSON and as a constraints file."""
 
+import re
 import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -26,7 +27,7 @@ def as_markdown(found: Upgrade) -> str:
     """Return the same as `as_text`, for a pull request's summary."""
     blocks = [f"**{markdown.text(headline(found))}**"]
     if found.breaks:
-        rows = ["| release | tests | failure | your line |", "|---|---|---|---|", *map(_markdown_row, found.breaks)]
+        rows = ["| release | tests | failure | your line |", "|---|---|---|---|", *map(_markdown_row, _all(found))]
         blocks.append("\n".join(rows))
     if rest := textwrap.dedent("\n".join(_rest(found))).strip("\n"):
         blocks.append(markdown.fence(rest[:100_000]))
@@ -35,13 +36,14 @@ def as_markdown(found: Upgrade) -> str:
 
 def as_json(found: Upgrade) -> str:
     """Return the answer as JSON. `culprits` and `further` divide the breaks by whether BAD shows them first."""
-    first = [each for each in found.breaks if each.first_seen] or list(found.breaks[:1])
+    first = [each for each in _all(found) if each.first_seen] or list(found.breaks[:1])
 
     def from_passing(one: Break) -> list[dict[str, object]]:
         return list(map(_culprit_fields, [one.behind] if one.behind else one.culprits))
 
     fields = json.dumps(
         breaks=list(map(_break_fields, found.breaks)),
+        later_breaks=list(map(_break_fields, found.later_breaks)),
         failing_before=found.failing_before,
         flaky=found.flaky,
         unexplained=found.unexplained,
@@ -51,7 +53,7 @@ def as_json(found: Upgrade) -> str:
         failure=_failure(first[0]) if first else None,
         minimal=bool(first) and all(each.enough and all(step.tied for step in each.steps) for each in first),
         confidence=first[0].confidence if first else None,
-        further=[{"failure": _failure(e), "culprits": from_passing(e)} for e in found.breaks if e not in first],
+        further=[{"failure": _failure(e), "culprits": from_passing(e)} for e in _all(found) if e not in first],
         pins=found.pins,
         add=found.add,
         remove=found.remove,
@@ -70,11 +72,8 @@ def as_constraints(found: Upgrade) -> str:
         f"# The upgrade passes with these held back (Python {found.python})." if found.pins else "# Nothing is held."
     ]
     for pin in found.pins:
-        own = [
-            each
-            for each in found.breaks
-            if any(pin.startswith((f"{c.package}=", f"{c.package} ")) for c in each.culprits)
-        ]
+        name = re.split("[ =]", pin)[0]
+        own = [e for e in _all(found) if not e.passes_again_on and any(c.package == name for c in e.culprits)]
         lines += [f"# {_named(own[0])}: {own[0].failure}" if own else "# Held because a culprit needs it.", pin]
     lines += [f"# It passed with {pin} too, which those need." for pin in found.add]
     lines += [f"# It passed only without {name}." for name in found.remove]
@@ -82,13 +81,18 @@ def as_constraints(found: Upgrade) -> str:
 
 
 def headline(found: Upgrade) -> str:
-    named = list(map(_named, found.breaks))
+    named = list(map(_named, _all(found)))
     if found.interrupted:
         return f"interrupted; found so far, and not yet confirmed: {', '.join(named) or 'nothing'}"
     if not named:
         return f"no culprit: {found.problem}"
-    joint = " and " if len(named) == len([each for one in found.breaks for each in one.culprits]) else ", and by "
+    joint = " and " if len(named) == len([each for one in _all(found) for each in one.culprits]) else ", and by "
     return "the upgrade is broken by " + joint.join(filter(None, [", ".join(named[:-1]), named[-1]]))
+
+
+def _all(found: Upgrade) -> list[Break]:
+    """Return the breaks with the later ones, each package's together."""
+    return sorted([*found.breaks, *found.later_breaks], key=lambda each: each.culprits[0].package)
 
 
 def _named(found: Break) -> str:
@@ -126,12 +130,12 @@ def _details(found: Upgrade) -> Iterator[str]:
                 str(len(each.tests)),
                 each.failure,
             )
-            for each in found.breaks
+            for each in _all(found)
         ]
         widths = [max(len(row[column]) for row in rows) for column in range(2 + counted)]
         margin = " " * (sum(widths) + 2 * len(widths) + 2)
         yield ""
-        for row, each in zip(rows, (None, *found.breaks), strict=True):
+        for row, each in zip(rows, (None, *_all(found)), strict=True):
             yield "  " + "".join(f"{cell:{width}}  " for cell, width in zip(row, widths, strict=False)) + row[-1]
             yield from (margin + note for note in (_notes(each) if each else ()))
     yield from _rest(found)
@@ -150,6 +154,8 @@ def _notes(found: Break) -> Iterator[str]:
 
 def _caveats(found: Break) -> Iterator[str]:
     yield from (f"could not be tried: {each.package} {listed(each.between)}" for each in found.culprits if each.between)
+    if found.passes_again_on:
+        yield f"a later release repairs this: it passes again on {found.passes_again_on}"
     if found.behind:
         hiding, passing = found.culprits[0].last_good, found.behind.last_good
         yield f"{hiding} fails in another way, which may hide this failure; {passing} passes"
@@ -230,6 +236,7 @@ def _break_fields(found: Break) -> dict[str, object]:
         "failure": found.failure,
         "place": found.place or None,
         "other_failures": found.other_failures,
+        "passes_again_on": found.passes_again_on,
         "known": found.known,
         "confidence": found.confidence,
     }

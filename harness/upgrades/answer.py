@@ -31,6 +31,7 @@ class Break(Struct, frozen=True):
     known: tuple[str, ...] = ()  # the ids of repros that show one of its failures
     enough: bool = True  # these releases alone were shown to give the failure
     confidence: float | None = None  # for a failure that comes and goes
+    passes_again_on: str | None = None  # a later release of the culprit on which all its tests passed
     first_seen: bool = False  # it is the failure that BAD shows first
     behind: BreakCulprit | None = (
         None  # the culprit, counted from a release that passes, if `last_good` fails otherwise
@@ -49,6 +50,7 @@ class Upgrade(Struct, frozen=True):
     runs: int = 0  # made by this call
     resumed: int = 0  # taken from an interrupted one
     breaks: tuple[Break, ...] = ()
+    later_breaks: tuple[Break, ...] = ()  # where tests that passed again are broken for good by the same package
     failing_before: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
     unexplained: tuple[str, ...] = ()

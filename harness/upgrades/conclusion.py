@@ -40,18 +40,19 @@ class Conclusion:
         failed_before = {
             test for run in evidence.at(evidence.good) for test in run.failed if test not in evidence.tests
         }
-        breaks = self._breaks()
+        breaks = self._breaks(self._state.findings)
         found = Upgrade(
             breaks=breaks,
+            later_breaks=self._breaks(self._state.later),
             failing_before=tuple(sorted({*failed_before, *first.broken_files} - evidence.flaky)),
             flaky=tuple(sorted(evidence.set_aside - {COMMAND})),
             unexplained=tuple(sorted(evidence.broken - {COMMAND, *(test for each in breaks for test in each.tests)})),
         )
         return self._with_pins(found) if breaks else self._with_problem(found, *names)
 
-    def _breaks(self) -> tuple[Break, ...]:
+    def _breaks(self, all_findings: Sequence[Finding]) -> tuple[Break, ...]:
         by_culprits: dict[object, list[Finding]] = {}
-        for finding in self._state.findings:
+        for finding in all_findings:
             culprits = frozenset((each.package, each.last_good, each.first_bad) for each in finding.culprits)
             by_culprits.setdefault(culprits, []).append(finding)
 
@@ -78,7 +79,8 @@ class Conclusion:
             known=self._known(distinct.values(), first.culprits),
             enough=all(each.enough for each in findings),
             confidence=min(chances) if repeats.flaky else None,
-            first_seen=self._is_first_seen(tests, reasons),
+            passes_again_on=self._passes_again_on(findings),
+            first_seen=self._is_first_seen([each for each in findings if not each.repaired], reasons),
             behind=self._behind(first),
         )
 
@@ -88,9 +90,18 @@ class Conclusion:
         earlier = set(map(evidence.key, evidence.reasons(COMMAND, boundary.clean)))
         return [each for each in reasons if evidence.key(each) not in earlier] or reasons
 
-    def _is_first_seen(self, tests: Sequence[str], reasons: Sequence[Signature]) -> bool:
-        evidence = self._evidence
-        if tests:
+    def _passes_again_on(self, findings: Sequence[Finding]) -> str | None:
+        if not all(each.repaired for each in findings):
+            return None
+        culprit, answers = findings[0].culprits[0], [self._evidence.answers(each.question) for each in findings]
+        line = self._lines.of(culprit.package)
+        passing = line.among(lock for lock in answers[0] if all(each.get(lock) == PASSES for each in answers))
+        pins = (line.pins[at] for at in sorted(passing) if at > line.positions.get(culprit.first_bad, 0))
+        return next((pin.label for pin in pins if pin), None)
+
+    def _is_first_seen(self, findings: Sequence[Finding], reasons: Sequence[Signature]) -> bool:
+        evidence, tests = self._evidence, {test for each in findings for test in each.question}
+        if COMMAND not in tests:
             return next((test for test in evidence.runs[0].collected if test in evidence.broken), None) in tests
         on_bad = set(map(evidence.key, evidence.reasons(COMMAND, evidence.bad)[:1]))
         return evidence.oracle.same_output or any(evidence.key(each) in on_bad for each in reasons)

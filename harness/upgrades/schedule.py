@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from harness.lockfiles.pins import Pins
@@ -23,6 +24,7 @@ class Schedule(Struct, frozen=True):
     findings: Sequence[Finding] = ()  # for each test and package, the earliest
     held: Pins | None = None
     confirmed: bool = False
+    later: Sequence[Finding] = ()  # where a test that was repaired after its earliest break is broken for good
 
 
 def schedule(evidence: Evidence, lines: ReleaseLines, *, folder_is_stale: bool) -> Schedule:
@@ -37,8 +39,10 @@ def schedule(evidence: Evidence, lines: ReleaseLines, *, folder_is_stale: bool) 
         answers = {each: evidence.answers(each) for each in questions}
         found = find_breaks(lines, answers, dict(_suspects(questions, evidence, lines)))
         earliest = _earliest(found.found, lines)
+        later = [each for each in found.found if not each.repaired and _follows_repair(each, earliest)]
+        known = Schedule((), earliest, found.held, later=later)
         if found.wanted:
-            return Schedule(_merged(found.wanted, evidence), earliest, found.held)
+            return replace(known, wanted=_merged(found.wanted, evidence))
         # With the culprits held back, a test may fail that passes on both ends.
         whole = [run for run in evidence.at(found.held) if run.selection is None]
         further = {test for run in whole for test in evidence.failed_in(run)} - evidence.set_aside - tests
@@ -46,10 +50,10 @@ def schedule(evidence: Evidence, lines: ReleaseLines, *, folder_is_stale: bool) 
             break
         tests |= further
         if len(whole) < _CONFIRMATIONS:
-            return Schedule([Probe(found.held, None)], earliest, found.held)
-    if probes := list(_confirmations(earliest, found, evidence, lines)):
-        return Schedule(_merged(probes, evidence), earliest, found.held)
-    return Schedule(list(_last_run(evidence, found.held))[:1] if earliest else [], earliest, found.held, True)
+            return replace(known, wanted=[Probe(found.held, None)])
+    if probes := list(_confirmations([*earliest, *later], found, evidence, lines)):
+        return replace(known, wanted=_merged(probes, evidence))
+    return replace(known, wanted=list(_last_run(evidence, found.held))[:1] if earliest else [], confirmed=True)
 
 
 def _ends(evidence: Evidence, folder_is_stale: bool) -> Iterator[Probe]:
@@ -146,6 +150,14 @@ def _earliest(findings: Sequence[Finding], lines: ReleaseLines) -> list[Finding]
         apart = COMMAND in finding.question and not any(e.repaired for e in findings if e.question == finding.question)
         kept.setdefault((finding.question, frozenset(finding.culprits) if apart else names), finding)
     return list(kept.values())
+
+
+def _follows_repair(finding: Finding, earliest: Sequence[Finding]) -> bool:
+    names = {each.package for each in finding.culprits}
+    return any(
+        each.repaired and each.question == finding.question and {one.package for one in each.culprits} == names
+        for each in earliest
+    )
 
 
 def _suspects(questions: Iterable[Question], evidence: Evidence, lines: ReleaseLines) -> Iterator[tuple[Question, str]]:

@@ -241,3 +241,14 @@ def test_a_compilers_warning_on_good_does_not_block_the_answer(project, index, u
     project.add()  # a known bug, and a failure with no line of the user's
     found = upgrade("--json", command=("python", "-W", "error", "-c", "import tiny; tiny.work()")).json
     assert (upgrade.breaks(found), found["breaks"][0]["known"]) == ([("tiny 1.0 1.1",)], ["bug"])
+
+
+def test_a_break_that_a_patch_repaired_does_not_hide_the_lasting_one(project, index, upgrade):
+    for version, number in {"1.0": 1, "1.1": 2, "1.1.1": 1, "1.2": 1, "2.0": 3}.items():
+        index.add("tiny", version, f"print({number})")
+    upgrade.locks("tiny==1.0", "tiny==2.0")
+    project.write("use.py", "import tiny")
+    found = upgrade("--same-output", "--json").json
+    assert (upgrade.breaks(found), found["breaks"][0]["passes_again_on"]) == ([("tiny 1.0 1.1",)], "1.2")
+    assert upgrade.breaks({"breaks": found["later_breaks"]}) == [("tiny 1.2 2.0",)]
+    assert (culprits(found), found["pins"]) == ([("tiny", "1.2", "2.0", [])], ["tiny==1.2"])
