@@ -7,7 +7,7 @@
 # subject = "gymnasium"
 # reported = "1.2.0"
 # affected = ["<1.2.1"]
-# unknown = ["<1.2.0"]
+# unknown = ["<1.1.0"]
 # timeout = 15
 #
 # [tool.repro.pytest]

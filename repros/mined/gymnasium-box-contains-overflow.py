@@ -6,8 +6,8 @@
 # source = "https://github.com/Farama-Foundation/Gymnasium/commit/368cd1cc9aaee775bb927a30fbfbb24bd62462d3"
 # subject = "gymnasium"
 # reported = "1.3.0"
-# affected = ["<1.4.0"]
-# unknown = ["<1.3.0"]
+# affected = [">=1.0.0,<1.4.0"]
+# unknown = []
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -6,8 +6,8 @@
 # source = "https://github.com/Farama-Foundation/Gymnasium/commit/b8e70f27e6562b0ff3393cdee76d6e6d9c0031d2"
 # subject = "gymnasium"
 # reported = "1.3.0"
-# affected = ["<1.4.0"]
-# unknown = ["<1.3.0"]
+# affected = [">=1.0.0,<1.4.0"]
+# unknown = []
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -7,7 +7,7 @@
 # subject = "gymnasium"
 # reported = "0.26.2"
 # affected = ["<0.26.3"]
-# unknown = ["<0.26.2"]
+# unknown = ["<0.26.1"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -7,7 +7,7 @@
 # subject = "gymnasium"
 # reported = "0.27.0"
 # affected = ["<0.27.1"]
-# unknown = ["<0.27.0"]
+# unknown = ["<0.26.1"]
 # timeout = 60
 #
 # [tool.repro.pytest]
