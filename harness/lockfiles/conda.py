@@ -25,7 +25,8 @@ _LOCK = re.compile(r"(?m)^(?:environments|package):")
 _ENVIRONMENT = re.compile(r"(?m)^dependencies:")
 _JSON = re.compile(r"\A\s*+\[\s*+\{")
 _LIST = re.compile(
-    r"(?m)^(?:@EXPLICIT|# packages in environment at |List of packages in environment|[\w.-]++=[\w.+!]++=[\w.+]++$)"
+    r"(?m)^[ \t]*+(?:@EXPLICIT|# packages in environment at |List of packages in environment"
+    r"|[\w.-]++=[\w.+!]++=[\w.+]++[ \t]*+$)"
 )
 _PYTHON = re.compile(r"""(?m)(?:^[ \t-]*+python(?:=|[ \t]++)|/python-|"dist_name": "python-)(3\.\d++)\.""")
 _SYSTEMS = {"linux": "linux", "darwin": "osx", "win32": "win"}

@@ -181,7 +181,7 @@ CONDA_LISTS = [
     'List of packages in environment: "/opt/env"\n\n  Name  Version  Build  Channel\n───────\n'
     + "".join(f"  {name}  {version}  h1_0  main\n" for name, version in CONDA.items())
     + "  gym  0.21.0  pypi_0  pypi\n",
-    "# platform: linux-64\n" + "".join(f"{n}={v}=h1_0\n" for n, v in CONDA.items()) + "gym=0.21.0=pypi_0\n",
+    "# platform: linux-64\n" + "".join(f"{n}={v}=h1_0 \n" for n, v in CONDA.items()) + "gym=0.21.0=pypi_0 \n",
     "name: rl\ndependencies:\n"
     + "".join(f"  - {name}={version}=h1_0\n" for name, version in CONDA.items())
     + "  - pip:\n      - gym==0.21.0\n",
