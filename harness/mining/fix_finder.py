@@ -113,17 +113,19 @@ class FixFinder:
         """Return the run on the release before, and the tests that fail there as they would on a bug."""
         old = runs.on(self._before, self.tests)
         while (
-            all(case.outcome == "passed" for case in old.cases.values())
+            _passed(old)
             and self._line.may_have_fix(self._before, self._candidate.commit)
             and (earlier := self._line.previous(self._before))
         ):
             self._before, self._after = earlier, self._before
             old = runs.on(self._before, self.tests)
+        if _passed(old):
+            raise Rejected(f"its tests pass on {self._before} too")
         reasons = {test: self._why_no_bug(test, old) for test, case in old.cases.items() if case.outcome != "passed"}
         if failing := [test for test, why in reasons.items() if not why]:
             return old, failing
         telling = sorted(reasons, key=lambda test: (not old.cases[test].raised, old.cases[test].outcome == "skipped"))
-        raise Rejected(reasons[telling[0]] if telling else f"its tests pass on {self._before} too")
+        raise Rejected(reasons[telling[0]])
 
     def _why_no_bug(self, test: str, run: Run) -> str:
         """Say why a test that did not pass shows no bug, or return "" if it may show one."""
@@ -197,6 +199,12 @@ class FixFinder:
             return False
         one, other = (symptom_of(test, case, self._history.packages) for case in (released, parent))
         return one["raises"] != other["raises"] or one["match" if one["match"] else "frame"] not in other.values()
+
+
+def _passed(run: Run) -> bool:
+    """Return whether some test passed, and all others were only set aside."""
+    outcomes = {case.outcome for case in run.cases.values()}
+    return "passed" in outcomes and outcomes <= {"passed", "skipped", "xfailed", "xpassed"}
 
 
 def _first_few(tests: list[str], functions: int = _MOST_FUNCTIONS_KEPT) -> list[str]:
