@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from msgspec import Struct
 
@@ -34,9 +35,10 @@ class PointerText(Struct, frozen=True, kw_only=True):
         source = on_github and f"{on_github[1]}/commit/{self.commit}"
         about = {"title": self.title, "source": source, "subject": self.subject, "reported": self.reported}
         where = {"repository": self.repository, "commit": self.commit, "tests": self.tests, "guard-imports": True}
-        tables = [("[tool.repro]", {**about, "timeout": self.timeout}), ("[tool.repro.pytest]", where)]
+        tables: list[tuple[str, Mapping[str, Any]]] = [("[tool.repro]", {**about, "timeout": self.timeout})]
+        tables += [("[tool.repro.pytest]", where), *(("[[tool.repro.symptom]]", each) for each in self.symptoms)]
         lines = header.assignment("dependencies", sorted(self.dependencies))
-        for name, keys in (*tables, *(("[[tool.repro.symptom]]", each) for each in self.symptoms)):
+        for name, keys in tables:
             lines += [
                 "",
                 name,
