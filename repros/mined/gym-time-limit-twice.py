@@ -7,7 +7,7 @@
 # subject = "gym"
 # reported = "0.24.1"
 # affected = ["<0.25.0"]
-# unknown = ["<0.24.1"]
+# unknown = ["<0.24.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

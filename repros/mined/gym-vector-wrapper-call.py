@@ -7,7 +7,7 @@
 # subject = "gym"
 # reported = "0.23.1"
 # affected = ["<0.24.0"]
-# unknown = ["<0.23.1"]
+# unknown = ["<0.22.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

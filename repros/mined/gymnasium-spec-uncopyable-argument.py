@@ -7,7 +7,7 @@
 # subject = "gymnasium"
 # reported = "0.29.1"
 # affected = ["<1.0.0"]
-# unknown = ["<0.29.1"]
+# unknown = ["<0.28.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

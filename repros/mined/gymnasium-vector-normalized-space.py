@@ -7,7 +7,7 @@
 # subject = "gymnasium"
 # reported = "1.2.3"
 # affected = ["<1.3.0"]
-# unknown = ["<1.2.3"]
+# unknown = ["<1.0.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

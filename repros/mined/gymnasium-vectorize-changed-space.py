@@ -7,7 +7,7 @@
 # subject = "gymnasium"
 # reported = "1.0.0a2"
 # affected = ["<=1.0.0a2"]
-# unknown = ["<1.0.0a2"]
+# unknown = ["<=1.0.0a1"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.2.0"
 # affected = ["<1.3.0"]
-# unknown = ["<1.2.0"]
+# unknown = ["<1.1.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -6,8 +6,8 @@
 # source = "https://github.com/DLR-RM/stable-baselines3/commit/b2c94a677dc926b996cc7fc45ad66dbeb4ce6a97"
 # subject = "stable-baselines3"
 # reported = "0.11.0"
-# affected = ["<0.11.1"]
-# unknown = ["<0.11.0"]
+# affected = [">=0.11.0,<0.11.1"]
+# unknown = []
 # timeout = 60
 #
 # [tool.repro.pytest]
