@@ -17,6 +17,7 @@ from harness.spec.repro import Repro
 from harness.spec.values import in_range, is_path
 
 ONLY_SHOWN_WITH = "it was only shown with "
+_TEST_RUNNER = ("pytest", "pluggy")  # they run a pointer's tests, and are no condition of its bug
 
 
 class Basis(StrEnum):
@@ -46,11 +47,8 @@ class BugEvidence:
         self._entries = repro.header.affected or ()
         asked = [Requirement(each) for each in repro.dependencies if not is_path(each)]
         # The versions of other packages that the script insists on, without `affected` saying that the bug needs them.
-        self.constraints = [
-            each
-            for each in asked
-            if each.specifier and not each.marker and each.name not in (repro.subject, *self.measurements.companions)
-        ]
+        exempt = {repro.subject, *self.measurements.companions, *(_TEST_RUNNER if repro.header.pytest else ())}
+        self.constraints = [each for each in asked if each.specifier and not each.marker and each.name not in exempt]
 
     def standing(self, installation: Installation, *, constrained: bool = True) -> Standing:
         """Return whether the bug affects the installation; without `constrained`, as if it met the constraints."""

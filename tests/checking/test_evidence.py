@@ -14,7 +14,7 @@ LINUX, WINDOWS = frozenset({"linux"}), frozenset({"windows"})
 
 
 def known(states, header="", dependencies=(), **options):
-    repro = parse_repro(script(header=header, dependencies=dependencies), Path("bug.py"))
+    repro = parse_repro(script("", header=header, dependencies=dependencies), Path("bug.py"))
     evidence = BugEvidence(repro, history(repro, states, **options), lambda platform: frozenset({platform}))
 
     def standing(release, python="3.11", labels=LINUX, certain=True, other_pythons=(), **versions):
@@ -104,3 +104,8 @@ def test_runs_that_disagree_decide_only_for_the_packages_that_they_had():
     evidence = BugEvidence(repro, results, lambda platform: LINUX)
     locks = [{"tiny": "1.0", "same": "7", "dep": each} for each in "123"]
     assert [evidence.standing(Installation(each, "3.11", LINUX)).affected for each in locks] == [False, True, None]
+
+
+def test_a_pointers_test_runner_is_no_condition_of_its_bug():
+    pointer = f'[tool.repro.pytest]\ntests = ["test_a.py::test_b"]\nrepository = "r"\ncommit = "{"0" * 40}"'
+    assert known("B", pointer, ["pytest>=6"])("1.0", pytest="5.4") == "measured True"
