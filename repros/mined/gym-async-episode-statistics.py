@@ -7,7 +7,7 @@
 # subject = "gym"
 # reported = "0.21.0"
 # affected = ["<0.22.0"]
-# unknown = ["<0.21.0"]
+# unknown = ["<0.15.4"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -7,7 +7,7 @@
 # subject = "gym"
 # reported = "0.19.0"
 # affected = ["<0.20.0"]
-# unknown = ["<0.19.0"]
+# unknown = ["<0.9.6"]
 # timeout = 60
 #
 # [tool.repro.pytest]
