@@ -141,6 +141,7 @@ def raising(name, message, *paths):
         ),
         ("It raises a KeyError.", raising("KeyError", "'row'"), "'row'"),
         ("```\nKeyError: 'row'\n```", raising("KeyError", "'column'"), None),
+        ("```\nKeyError: the row is not there\n```", raising("KeyError", "the table is not open"), None),
         ("```\nKeyError: 7\n```", raising("KeyError", "9"), None),
         ("It raises a KeyError.", raising("ValueError", "'row'"), None),
         ("It raises a NameError.", raising("NameError", "name 'config' is not defined"), None),
