@@ -78,7 +78,9 @@ def command(
         from harness.reports.html.upgrade_page import read_upgrade
 
         breaks = read_upgrade(upgrade) if upgrade else None
-        if known := breaks and {name for each in breaks.breaks for name in each.known} - {each.id for each in repros}:
+        if known := breaks and {name for each in (*breaks.breaks, *breaks.later_breaks) for name in each.known} - {
+            each.id for each in repros
+        }:
             repros += [each for each in project.repros(bundled=True) if each.id in known]  # the page links to theirs
         click.echo(write_site(project, repros, output or Path("site"), (heading, past) if past else None, breaks))
     elif as_json or format_ == "junit":

@@ -1,3 +1,6 @@
+import json
+import re
+
 from harness.reports.markdown import END, START
 from harness.reports.parallel import LARGE_LEDGER_BYTES
 from tests.support.results import store
@@ -70,3 +73,13 @@ def test_a_file_that_is_not_an_upgrades_json_is_refused_before_any_page_is_writt
     run = project.repro("report", "--format", "html", "--upgrade", "check.json", status=2)
     assert "check.json: this is not what `repro upgrade --json` prints" in run.err
     assert not (project.root / "site").exists()
+
+
+def test_an_upgrades_page_shows_a_repair_and_the_break_after_it(project):
+    first = {"culprits": [{"package": "tiny", "last_good": "1.0", "first_bad": "1.1"}], "passes_again_on": "1.2"}
+    later = {"culprits": [{"package": "tiny", "last_good": "1.9", "first_bad": "2.0"}]}
+    project.write("upgrade.json", json.dumps({"breaks": [first], "later_breaks": [later]}))
+    project.repro("report", "--format", "html", "--upgrade", "upgrade.json")
+    page = (project.root / "site" / "upgrade.html").read_text("utf-8")
+    assert re.findall(r"<h2>(.*?)</h2>", page) == ["tiny 1.1", "Where repaired tests break again", "tiny 2.0"]
+    assert "it passes again on 1.2" in page

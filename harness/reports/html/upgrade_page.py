@@ -29,6 +29,7 @@ class Break(Struct, frozen=True):
     place: str | None = None
     other_failures: tuple[str, ...] = ()
     confidence: float | None = None
+    passes_again_on: str | None = None
 
 
 class UpgradeReport(Struct, frozen=True):
@@ -36,6 +37,7 @@ class UpgradeReport(Struct, frozen=True):
 
     breaks: tuple[Break, ...]
     format: int = FORMAT
+    later_breaks: tuple[Break, ...] = ()
     failing_before: tuple[str, ...] = ()
     unexplained: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
