@@ -35,9 +35,9 @@ LONG = """
 
 @pytest.fixture
 def published(index):
-    """On 1.1 the bug is gone only for a script that sets `patient`."""
+    """On 1.1 the bug is gone, but a script that does not set `patient` fails in another way."""
     index.add("tiny", "1.0", LIBRARY.format("True"))
-    index.add("tiny", "1.1", LIBRARY.format("not patient"))
+    index.add("tiny", "1.1", LIBRARY.format("not patient").replace("the bug", "something else"))
     index.add("extra", "1", "pretty = str", date="2023-01-01")
 
 
