@@ -211,14 +211,17 @@ class Shrinking:
         """Say whether the very text that would be written does the same in every one of the fresh processes."""
         repro, comparison, failed = self._written(tree, self._header), self._comparison, list[object]()
 
-        def replay(task: tuple[int, tuple[int, Release]]) -> None:
-            number, (at, release) = task
-            if not failed and not comparison.agrees(at, release.run(repro, controls=number == 0)):
-                failed.append(task)
-            self._report("replaying")
+        jobs, releases = self._driver.resources.jobs, comparison.releases
 
-        tasks = itertools.product(range(self._options.replays), enumerate(comparison.releases))
-        self._driver.resources.map(replay, tasks)
+        def replay(first: int) -> None:
+            for number, at in itertools.product(range(first, self._options.replays, jobs), range(len(releases))):
+                if failed or not comparison.agrees(at, releases[at].run(repro, controls=number == 0)):
+                    failed.append(number)
+                    return
+                self._report("replaying")
+
+        # One task for each core: Ctrl-C while thousands are being queued can leave a lock of the pool held.
+        self._driver.resources.map(replay, range(jobs))
         return not failed
 
     def _go_back(self) -> None:

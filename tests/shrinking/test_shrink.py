@@ -93,7 +93,10 @@ def test_ctrl_c_writes_the_best_so_far_and_never_over_the_original(project, publ
     with project.start("shrink", "bug", "--output", original, "--repeat", "10000") as process:
         next(line for line in process.stderr if line.startswith("replaying"))
         process.send_signal(signal.SIGINT)
-        out, _ = process.communicate(timeout=120)
+        try:
+            out, _ = process.communicate(timeout=120)
+        finally:
+            process.kill()
     assert process.returncode == 130 and "has not been replayed" in out and original.read_bytes() == before
     assert (project.root / "repros/bug-shrunk.py").read_text().endswith("tiny\n\ntiny.patient = True\ntiny.work(9)\n")
 
