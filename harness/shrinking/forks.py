@@ -103,7 +103,8 @@ def forks(trial: Trial, imports: str, platform: Platform, cache: Cache) -> Itera
 
 @contextmanager
 def _pipe(path: Path) -> Iterator[int]:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError("Windows cannot fork")
     os.mkfifo(path)
     descriptor = os.open(path, os.O_RDWR | os.O_NONBLOCK)
     try:
