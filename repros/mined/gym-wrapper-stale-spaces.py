@@ -7,7 +7,7 @@
 # subject = "gym"
 # reported = "0.20.0"
 # affected = ["<0.21.0"]
-# unknown = ["<0.20.0"]
+# unknown = ["<0.12.1"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "0.9.0"
 # affected = ["<0.10.0"]
-# unknown = ["<0.9.0"]
+# unknown = ["<0.6.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

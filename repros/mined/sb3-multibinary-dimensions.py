@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.6.2"
 # affected = ["<1.7.0"]
-# unknown = ["<1.6.2"]
+# unknown = ["<1.6.1"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -6,8 +6,8 @@
 # source = "https://github.com/DLR-RM/stable-baselines3/commit/12e9917c24dc23d7de7694a924f017c6a8e9a6ce"
 # subject = "stable-baselines3"
 # reported = "1.7.0"
-# affected = ["<1.8.0"]
-# unknown = ["<1.7.0"]
+# affected = [">=1.7.0,<1.8.0"]
+# unknown = []
 # timeout = 60
 #
 # [tool.repro.pytest]

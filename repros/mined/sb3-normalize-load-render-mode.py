@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "2.1.0"
 # affected = ["<2.2.1"]
-# unknown = ["<2.1.0"]
+# unknown = ["<2.0.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.6.0"
 # affected = ["<1.6.1"]
-# unknown = ["<1.6.0"]
+# unknown = ["<0.8.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

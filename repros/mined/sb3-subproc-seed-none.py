@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.5.0"
 # affected = ["<1.6.0"]
-# unknown = ["<1.5.0"]
+# unknown = ["<0.6.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

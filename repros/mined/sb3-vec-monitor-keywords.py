@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "1.4.0"
 # affected = ["<1.5.0"]
-# unknown = ["<1.4.0"]
+# unknown = ["<1.1.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]
