@@ -7,7 +7,7 @@
 # subject = "stable-baselines3"
 # reported = "2.3.2"
 # affected = ["<2.4.0"]
-# unknown = ["<2.3.2"]
+# unknown = ["<2.0.0"]
 # timeout = 60
 #
 # [tool.repro.pytest]

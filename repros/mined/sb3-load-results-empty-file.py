@@ -6,8 +6,8 @@
 # source = "https://github.com/DLR-RM/stable-baselines3/commit/56752048a757481ba2c38646601580ad2979fd28"
 # subject = "stable-baselines3"
 # reported = "2.7.1"
-# affected = ["<2.8.0"]
-# unknown = ["<2.7.1"]
+# affected = [">=2.2.1,<2.8.0"]
+# unknown = []
 # timeout = 60
 #
 # [tool.repro.pytest]
