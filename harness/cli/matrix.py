@@ -8,10 +8,10 @@ import msgspec
 from harness.cli import options
 from harness.cli.named_tests import adopt_tests
 from harness.cli.session import conclude, expect_option, installed_option, session
+from harness.errors import printable
 from harness.planning.plan import Planned, Tree, plan_project
 from harness.planning.shard import Shard, parse_shard
 from harness.reports import json
-from harness.reports.terminal import plain
 from harness.runs.driver import Driver
 from harness.runs.gate import with_expectations
 from harness.runs.summary import Summary, summarise
@@ -136,7 +136,7 @@ def _accept(project: Project, summaries: Sequence[Summary], as_json: bool) -> in
             repro, status = summary.repro, refusal.exit_status
         answers += [msgspec.structs.replace(answer, repro=repro) for answer in summary.answers]
     status = conclude(summarise(project, answers), as_json) or status
-    click.echo(plain("\n".join(["", *notes])), err=as_json)
+    click.echo(printable("\n".join(["", *notes])), err=as_json)
     return status
 
 

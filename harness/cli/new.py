@@ -21,8 +21,7 @@ from harness.authoring.trying.attempt import Attempts
 from harness.authoring.trying.search import try_report
 from harness.cli import new_output, options
 from harness.cli.session import conclude, session
-from harness.errors import InputError
-from harness.reports.terminal import plain
+from harness.errors import InputError, printable
 from harness.spec import values
 from harness.spec.project import Project
 
@@ -94,7 +93,7 @@ def command(
         with session(**driving) as driver:
             summary, note, status = keep_test(driver, test, path, given, python, platform)
         status = conclude([summary], as_json) or status
-        click.echo(plain(f"\nwrote {new_output.shown(path)}: {note}"), err=as_json)
+        click.echo(printable(f"\nwrote {new_output.shown(path)}: {note}"), err=as_json)
         return status
 
     tried = None
@@ -111,7 +110,7 @@ def command(
         draft = untried_draft(_read(report, subject), given)
     files.write_atomically(path, draft.text().encode())
     words = new_output.of_tried(tried, path, arguments) if tried else new_output.of_draft(draft, path, arguments)
-    click.echo(new_output.as_json(path, draft, tried) if as_json else plain(words))
+    click.echo(new_output.as_json(path, draft, tried) if as_json else printable(words))
     return 1 if tried and not tried.answer else 0
 
 

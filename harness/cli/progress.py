@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from harness.reports.terminal import plain
+from harness.errors import printable
 from harness.runs.driver import Answer, Progress
 from harness.runs.record import public_cell
 from harness.spec.cell import Cell
@@ -32,7 +32,7 @@ def _label(repro: Repro, cell: Cell) -> str:
     series = public_cell(cell).series
     python = f"Python {series.python}" if series.python else ""
     as_of = series.as_of if series.as_of != "release" else ""
-    return plain(
+    return printable(
         "  ".join(
             filter(None, (repro.id, f"{repro.subject} {cell.release}", *series.with_, python, as_of, series.platform))
         )

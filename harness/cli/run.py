@@ -7,10 +7,9 @@ import click
 from harness.cli import options
 from harness.cli.named_tests import adopt_tests
 from harness.cli.session import conclude, expect_option, installed_option, session
-from harness.errors import HarnessError
+from harness.errors import HarnessError, printable
 from harness.ledger.result import Outcome
 from harness.planning.plan import Planned
-from harness.reports.terminal import plain
 from harness.reports.today import today_fields, today_lines
 from harness.runs import single
 from harness.runs.gate import with_expectations
@@ -93,7 +92,7 @@ def command(
                 pointer = repro.header.pytest
                 hint = shlex.join(["python", *(("-m", "pytest", *pointer.tests) if pointer else [f"{repro.id}.py"])])
                 where = f"{repro.subject} {cell.release} on Python {setup.python.version}"
-                click.echo(plain(f"{where}; try: {hint}"), err=True)
+                click.echo(printable(f"{where}; try: {hint}"), err=True)
                 return single.open_shell(driver.resources, repro, setup)
             answer = single.replay(driver, repro, cell) if locked else driver.run([Planned(repro, cell)])[0]
         today = None if here or locked or expect == "clean" else try_today(driver, answer)

@@ -13,11 +13,10 @@ import click
 import msgspec
 
 from harness.cli import options
-from harness.errors import InputError
+from harness.errors import InputError, printable
 from harness.files import write_atomically
 from harness.reports import json
 from harness.reports.sentence import counted
-from harness.reports.terminal import plain
 from harness.runs import single
 from harness.runs.driver import Driver, Options
 from harness.shrinking.shrink import REPLAYS, Shrinking, ShrinkOptions, Shrunk
@@ -84,7 +83,7 @@ def command(
         fields = {key: value for key, value in msgspec.structs.asdict(shrunk).items() if key != "source"}
         click.echo(json.dumps(repro=repro.id, path=str(output) if written else None, **fields))
     else:
-        click.echo("\n".join(map(plain, _lines(repro, shrunk, output if written else None))))
+        click.echo("\n".join(map(printable, _lines(repro, shrunk, output if written else None))))
     return 0 if shrunk.replays else 130
 
 
@@ -131,7 +130,7 @@ def _progress() -> Iterator[Callable[[str, Shrunk], None]]:
     """Show the step, the size and the runs on stderr: live on a terminal, and a line now and then elsewhere."""
 
     def words(step: str, shrunk: Shrunk) -> str:
-        return plain(f"{step}: {shrunk.lines_after} of {shrunk.lines_before} lines, {counted(shrunk.runs, 'run')}")
+        return printable(f"{step}: {shrunk.lines_after} of {shrunk.lines_before} lines, {counted(shrunk.runs, 'run')}")
 
     if sys.stderr.isatty():
         from rich.console import Console

@@ -111,13 +111,21 @@ def _shows(repro: Repro, symptom: Symptom, failure: Failure) -> bool:
     if not symptom.frame:
         if failure.type == "AssertionError" and not (in_subject and in_subject[-1] is failure.frames[-1]):
             return _is_worded_by_script(repro, failure, text)
-        return bool(text) and bool(in_subject or not (failure.frames or repro.header.pytest))
+        return bool(text) and bool(
+            in_subject or _lacks_name(repro, failure) or not (failure.frames or repro.header.pytest)
+        )
     named = [frame for frame in in_subject if _is_named(symptom.frame, frame)]
     if text:
         return bool(named)
     # A KeyError's message is only the key, which is the caller's data. Without a message, the place must be exact.
     raised_there = bool(named) and named[-1] is failure.frames[-1] and not symptom.frame.endswith(".py")
     return raised_there and (not symptom.match or symptom.raises == "KeyError")
+
+
+def _lacks_name(repro: Repro, failure: Failure) -> bool:
+    """Return whether the subject's module lacks a name. That is raised with no frame of the subject."""
+    found = re.match(r"module '(\w+)[\w.]*' has no attribute|cannot import name '\w+' from '(\w+)", failure.message)
+    return bool(found and (found[1] or found[2]).lower() in subject_modules(repro))
 
 
 def _has_class(symptom: Symptom, failure: Failure) -> bool:

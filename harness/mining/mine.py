@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from harness import files
 from harness.bisecting.clone import Clone
-from harness.errors import HarnessError, InputError, redact
+from harness.errors import HarnessError, InputError, printable, redact
 from harness.git import git
 from harness.mining.commit_runs import CommitRuns, Rejected
 from harness.mining.fix_finder import FixFinder
@@ -20,7 +20,6 @@ from harness.mining.pointer import PointerText, repro_id
 from harness.mining.releases import ReleaseLine
 from harness.mining.timeline import Measured, measure, store_first_runs
 from harness.planning.plan import choose
-from harness.reports.terminal import plain
 from harness.runs.driver import Driver
 from harness.spec.project import repro_files
 from harness.spec.pytest_files import import_names_like
@@ -94,7 +93,7 @@ def mine(driver: Driver, subject: str, options: MiningOptions) -> Mined:
         def judge(candidate: Candidate) -> Bug | Rejection:
             found = miner.judge(candidate)
             said = found.why if isinstance(found, Rejection) else f"fixed a bug in {found.after}: {found.repro.id}"
-            log.info("candidate %d/%d, %s: %s", next(done), len(candidates), candidate.commit[:10], plain(said))
+            log.info("candidate %d/%d, %s: %s", next(done), len(candidates), candidate.commit[:10], printable(said))
             return found
 
         found = resources.map(judge, candidates)

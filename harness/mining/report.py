@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.errors import printable
 from harness.mining.mine import Bug, Mined
 from harness.reports import json
-from harness.reports.terminal import plain
 
 
 def as_json(mined: Mined) -> str:
@@ -17,7 +17,7 @@ def as_json(mined: Mined) -> str:
 
 
 def as_text(mined: Mined) -> str:
-    return plain("\n".join(_lines(mined)))
+    return printable("\n".join(_lines(mined)))
 
 
 def _fields(bug: Bug) -> dict[str, object]:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 
+from harness.errors import printable
 from harness.files import digest
 from harness.ledger.result import Outcome, Result
 from harness.ledger.timeline import release_order
 from harness.nightly.github import GitHub
 from harness.reports import markdown
 from harness.reports.sentence import listed
-from harness.reports.terminal import plain, rerun
+from harness.reports.terminal import rerun
 from harness.runs.summary import Summary
 
 LABEL = "repro-surprise"
@@ -34,7 +35,7 @@ class Surprise(msgspec.Struct, frozen=True):
     def title(self) -> str:
         repro, first = self.summary.repro, self.results[0]
         verb = "no longer shows" if first.outcome is Outcome.CLEAN else "shows unexpectedly"
-        return plain(f"{repro.id} {verb} on {repro.subject} {first.cell.release}")[:250]
+        return printable(f"{repro.id} {verb} on {repro.subject} {first.cell.release}")[:250]
 
     def cells(self, results: Iterable[Result]) -> str:
         own = list(results)

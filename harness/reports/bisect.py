@@ -8,10 +8,11 @@ import msgspec
 
 from harness.bisecting.bisect import Bisection, Explained
 from harness.bisecting.commits import Trace
+from harness.errors import printable
 from harness.ledger.result import Result, tally
 from harness.reports import json
 from harness.reports.sentence import change_words, listed, minor
-from harness.reports.terminal import coloured, plain
+from harness.reports.terminal import coloured
 from harness.reports.today import today_fields, today_lines
 from harness.search.culprits import Culprit
 
@@ -19,10 +20,10 @@ _COMMITS_SHOWN = 10
 
 
 def as_text(found: Bisection) -> str:
-    lines = [click.style(plain(f"{found.repro.id}: {headline(found)}"), bold=True), "", *_table(found)]
+    lines = [click.style(printable(f"{found.repro.id}: {headline(found)}"), bold=True), "", *_table(found)]
     notes = [note for each in found.changes for note in _notes(found, each)] + list(_warnings(found))
     notes += today_lines(found.today, found.name)
-    return "\n".join([*lines, *([""] if notes else []), *(plain(f"  {note}") for note in notes)])
+    return "\n".join([*lines, *([""] if notes else []), *(printable(f"  {note}") for note in notes)])
 
 
 def as_json(found: Bisection) -> str:
@@ -115,11 +116,11 @@ def _table(found: Bisection) -> Iterator[str]:
     spans = [joint.join(dict.fromkeys((axis.labels[row[0]], axis.labels[row[-1]]))) for row in rows]
     width, outcomes = max(map(len, [axis.name, *spans])), max(len(each.outcome) for each in results.values())
     place = axis.cells[0].series.platform + (" under Wine" if any(r.via == "wine" for r in results.values()) else "")
-    yield click.style(f"  {axis.name:{width}}  python  {plain(place)}", dim=True)
+    yield click.style(f"  {axis.name:{width}}  python  {printable(place)}", dim=True)
     for span, row in zip(spans, rows, strict=True):
         python, _, detail = _row(first := results[row[0]])
         outcome = coloured(first.outcome, outcomes if detail else 0)
-        yield f"  {span:{width}}  {python:6}  {outcome}  {plain(detail)}".rstrip()
+        yield f"  {span:{width}}  {python:6}  {outcome}  {printable(detail)}".rstrip()
     if stored := len(found.stored.keys() - results.keys()):
         yield click.style(f"  in the ledger too: {stored} more, which `repro report` shows", dim=True)
     if untested := len(axis.labels) - len(results) - stored:

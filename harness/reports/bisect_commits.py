@@ -6,22 +6,23 @@ import click
 import msgspec
 
 from harness.bisecting.commit_range import CommitBisection
+from harness.errors import printable
 from harness.ledger.timeline import Change
 from harness.reports import json
-from harness.reports.terminal import coloured, plain
+from harness.reports.terminal import coloured
 
 _COMMITS_SHOWN = 10
 
 
 def as_text(found: CommitBisection) -> str:
-    lines = [click.style(plain(f"{found.repro.id}: {_headline(found)}"), bold=True), ""]
+    lines = [click.style(printable(f"{found.repro.id}: {_headline(found)}"), bold=True), ""]
     width = max(len(answer.result.outcome) for answer in found.answers.values())
-    lines.append(click.style(plain(f"  commit      date        {found.series.platform}"), dim=True))
+    lines.append(click.style(printable(f"  commit      date        {found.series.platform}"), dim=True))
     for commit, answer in found.answers.items():
         outcome = coloured(answer.result.outcome, width if answer.result.detail else 0)
-        lines.append(f"  {commit.id[:10]}  {commit.date}  {outcome}  {plain(answer.result.detail)}".rstrip())
+        lines.append(f"  {commit.id[:10]}  {commit.date}  {outcome}  {printable(answer.result.detail)}".rstrip())
     tested = f"  tested {len(found.answers)} of {found.size + 1} commits, with dependencies as of {found.series.as_of}"
-    notes = [plain(f"  {each}") for each in _notes(found)]
+    notes = [printable(f"  {each}") for each in _notes(found)]
     return "\n".join([*lines, click.style(tested, dim=True), *([""] if notes else []), *notes])
 
 

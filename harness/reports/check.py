@@ -115,7 +115,7 @@ def _upgrade_words(upgrade: Upgrade, check: Check) -> str:
     own = [bug for bug in check.bugs if bug.repro.subject == upgrade.package and bug.last.affected]
     count = len(upgrade.fixes)
     fixed = f"{count} of its {len(own)}" if count < len(own) else {1: "its bug", 2: "both its bugs"}.get(count)
-    fixed = fixed or f"all its {count} bugs"
+    fixed = fixed or f"all {count} that it is known to have"
     brought = f", but brings {', '.join(upgrade.brings)}" if upgrade.brings else ""
     return f"Upgrading {upgrade.package} from {upgrade.release} to {upgrade.to} fixes {fixed}{brought}."
 

@@ -20,7 +20,6 @@ from harness.runs.summary import Summary
 
 _COLOURS = {Outcome.REPRODUCED: "red", Outcome.CLEAN: "green", Outcome.ERROR: "magenta"}
 _EXPLAINED, _TAIL_LINES = 3, 15
-plain = printable
 
 
 def render(summaries: Sequence[Summary]) -> str:

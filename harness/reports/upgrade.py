@@ -8,10 +8,9 @@ from urllib.parse import quote
 
 import click
 
-from harness.errors import redact
+from harness.errors import printable, redact
 from harness.reports import json, markdown
 from harness.reports.sentence import listed
-from harness.reports.terminal import plain
 from harness.upgrades.answer import Break, BreakCulprit, Step, Upgrade
 
 _SHOWN_TESTS, _SHOWN_FILES, _SHOWN_FAILURES = 10, 3, 1
@@ -19,7 +18,7 @@ _SHOWN_TESTS, _SHOWN_FILES, _SHOWN_FAILURES = 10, 3, 1
 
 def as_text(found: Upgrade) -> str:
     """Return the answer, then a table of the breaks, then the pins and what was set aside."""
-    lines = [click.style(plain(headline(found)), bold=True), *map(plain, _details(found))]
+    lines = [click.style(printable(headline(found)), bold=True), *map(printable, _details(found))]
     return redact("\n".join(lines))
 
 
@@ -77,7 +76,7 @@ def as_constraints(found: Upgrade) -> str:
         lines += [f"# {_named(own[0])}: {own[0].failure}" if own else "# Held because a culprit needs it.", pin]
     lines += [f"# It passed with {pin} too, which those need." for pin in found.add]
     lines += [f"# It passed only without {name}." for name in found.remove]
-    return redact("".join(f"{' '.join(plain(line).split()).rstrip(chr(92))}\n" for line in lines))
+    return redact("".join(f"{' '.join(printable(line).split()).rstrip(chr(92))}\n" for line in lines))
 
 
 def headline(found: Upgrade) -> str:

@@ -161,6 +161,14 @@ class Conclusion:
             and evidence.tests - evidence.set_aside <= passed,
         )
 
+    def _lacking(self, name: str) -> str:
+        """Return advice if GOOD lacks packages that its own require, as a list of direct dependencies does."""
+        good = self._evidence.good
+        needs = {need.name for pin in good for need in self._pair.catalog.needs(pin) if not need.extra}
+        if missing := sorted(needs - by_name(good).keys() - {pin.name for pin in self._pair.projects}):
+            return f"; {name} lacks {', '.join(missing[:5])}, and a lock must list every package, as `pip freeze` does"
+        return ""
+
     def _with_problem(self, found: Upgrade, good: str, bad: str) -> Upgrade:
         evidence, first = self._evidence, self._evidence.runs[0]
         ends = [run for lock in (evidence.good, evidence.bad) for run in evidence.at(lock)]
@@ -169,7 +177,7 @@ class Conclusion:
             return replace(found, problem=problem, tail=tail)
         if evidence.nothing_passes:
             reason = next(iter(first.reasons.values()), None) or first.failures[0]
-            problem = f"the command fails with {good} too, so no upgrade broke it: {reason}"
+            problem = f"the command fails with {good} too, so no upgrade broke it: {reason}{self._lacking(good)}"
             return replace(found, problem=problem, tail=first.tail)
         if COMMAND in evidence.set_aside and not evidence.broken:
             run = next(run for run in evidence.at(evidence.good) if evidence.failures(run))

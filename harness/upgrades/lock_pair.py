@@ -54,9 +54,10 @@ def read_lock_pair(
     here, ends = Path.cwd().resolve(), [dated.Day.parse(each) or LockFile(each) for each in sources]
     files = [end for end in ends if isinstance(end, LockFile)]
 
-    def read(version: str) -> list[Contents]:
+    def read(version: str, arch: str | None = None) -> list[Contents]:
         return [
-            end.on(version, HOST_OS, extras, groups) if isinstance(end, LockFile) else Contents(Pins()) for end in ends
+            end.on(version, HOST_OS, extras, groups, arch) if isinstance(end, LockFile) else Contents(Pins())
+            for end in ends
         ]
 
     days = [end for end in ends if isinstance(end, dated.Day)]
@@ -65,7 +66,7 @@ def read_lock_pair(
     if len(pythons) > 1:
         pythons = [next((each for each in pythons if _installs(environments, read(each), each)), pythons[0])]
     catalog = IndexCatalog(environments, resources.platforms.pythons.get(pythons[0]))
-    contents = read(catalog.python.version)
+    contents = read(catalog.python.version, catalog.python.target.arch)
     built, unbuilt = _projects(resources, contents, here)
     # A folder that takes the place of a release, or of another folder, belongs to its own end alone.
     pinned = {pin.name for each in contents for pin in each.pins}

@@ -107,9 +107,12 @@ def _confirmations(
 ) -> Iterator[Probe]:
     """Yield the runs still owed to each break: its failing side again, and after that its passing side."""
     passing_sides: list[Probe] = []
+    doubted: set[Question] = set()  # one break suffices to show that a test is flaky
     for finding in findings:
         question, repeats = finding.question, evidence.repeats(finding.question)
-        times = _IRREGULAR_CONFIRMATIONS if _is_irregular(question, found, evidence, lines) else _CONFIRMATIONS
+        is_doubted = question not in doubted and _is_irregular(question, found, evidence, lines)
+        doubted |= {question}
+        times = _IRREGULAR_CONFIRMATIONS if is_doubted else _CONFIRMATIONS
         for boundary in finding.boundaries:
             if repeats.flaky:
                 yield from (Probe(lock, question) for lock in repeats.unconfirmed(boundary.with_bug, boundary.clean))

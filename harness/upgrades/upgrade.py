@@ -201,7 +201,8 @@ class _Search:
         elif evidence.tests:
             failed = len(evidence.failed_in(run) - {COMMAND})
             asked = len(evidence.tests if run.selection is None else evidence.tests & run.selection)
-            said = f"{failed} of {asked} tests fail" if failed else f"{asked} of {asked} tests pass"
+            tests = "tests" if run.selection is None else "selected tests"
+            said = f"{failed} of {asked} {tests} fail" if failed else f"{asked} of {asked} {tests} pass"
         else:
             said = next((str(each)[:150] for each in evidence.failures(run)), "passes")
         log.info("[%d] %s: %s", self._runs, self._name(run.lock), ascii(said)[1:-1])
@@ -212,4 +213,4 @@ class _Search:
         changed = sorted(f"{pin.name} {pin.label}" for pin in lock - end)
         changed += sorted(f"no {name}" for name in {pin.name for pin in end} - {pin.name for pin in lock})
         more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
-        return f"{name} with {', '.join(changed[:3])}{more}" if changed else name
+        return f"as {name} but with {', '.join(changed[:3])}{more}" if changed else name

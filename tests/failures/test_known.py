@@ -102,3 +102,9 @@ def test_each_stored_traceback_is_known_as_its_own_repro_and_no_other():
             assert found == {repro.id} if is_raised else found <= {repro.id}, (repro.id, result.cell.release)
             matched |= found
     assert len(matched) >= 25
+
+
+def test_a_name_that_the_subject_lacks_matches_with_no_frame_of_the_subject():
+    repro = parse_repro(script(symptom='raises = "AttributeError"\nmatch = "no attribute .size."'), Path("gone.py"))
+    assert known_bugs([repro], failure("AttributeError: module 'tiny' has no attribute 'size'", OWN)) == [repro]
+    assert known_bugs([repro], failure("AttributeError: module 'mine' has no attribute 'size'", OWN)) == []

@@ -222,7 +222,7 @@ def test_ctrl_c_prints_what_is_known_and_the_same_command_resumes(project, index
     project.write("use.py", f"import os, time, tiny, zeta\n{slow}\ntiny.work()\nzeta.work()")
     (tmp_path / "slow").touch()
     with project.start(*upgrade.argv("--json")) as process:
-        next(line for line in process.stderr if "GOOD with zeta 1.2" in line)
+        next(line for line in process.stderr if "GOOD but with zeta 1.2" in line)
         process.send_signal(signal.SIGINT)
         partial = json.loads(process.stdout.read())
     assert (process.returncode, partial["interrupted"], partial["verified"]) == (130, True, False)
@@ -252,3 +252,10 @@ def test_a_break_that_a_patch_repaired_does_not_hide_the_lasting_one(project, in
     assert (upgrade.breaks(found), found["breaks"][0]["passes_again_on"]) == ([("tiny 1.0 1.1",)], "1.2")
     assert upgrade.breaks({"breaks": found["later_breaks"]}) == [("tiny 1.2 2.0",)]
     assert (culprits(found), found["pins"]) == ([("tiny", "1.2", "2.0", [])], ["tiny==1.2"])
+
+
+def test_a_lock_that_lists_only_direct_dependencies_is_named_as_the_cause(project, index, upgrade):
+    index.history("tiny", "cB", requires=["helper"])
+    upgrade.locks("tiny==1.0", "tiny==1.1")
+    project.write("use.py", "import helper")
+    assert "good.txt lacks helper" in upgrade(status=3).out

@@ -19,7 +19,7 @@ function folded(label, found) {
 
 function upgradeWords({ subject, release, to, fixes, brings }, affected) {
   const all = affected.filter((each) => each.bug.subject === subject).length;
-  const fixed = fixes.length < all ? `${fixes.length} of its ${all}` : ({ 1: "its bug", 2: "both its bugs" }[all] ?? `all its ${all} bugs`);
+  const fixed = fixes.length < all ? `${fixes.length} of its ${all}` : ({ 1: "its bug", 2: "both its bugs" }[all] ?? `all ${all} that it is known to have`);
   const brought = brings.map(({ bug }, at) => [at ? ", " : ", but brings ", link(bug.id, bug.page)]);
   return make("p.advice", `Upgrading ${subject} from ${release} to `, make("b", to), ` fixes ${fixed}`, brought, ".");
 }
