@@ -13,7 +13,8 @@ from harness.spec.project import Project
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(bundled: bool, as_json: bool) -> int:
     """List the project's repros, or the packaged ones outside a project."""
-    repros = Project().repros(bundled=bundled)
+    project = Project()
+    repros = project.repros(bundled=bundled)
     if as_json:
         listed = [
             {"id": each.id, "subject": each.subject, "reported": each.header.reported, "title": each.title}
@@ -28,4 +29,4 @@ def command(bundled: bool, as_json: bool) -> int:
         ids, subjects = (max(len(row[column]) for row in rows) for column in (0, 1))
         for name, subject, title in rows:
             click.echo(printable(f"{name:{ids}}  {subject:{subjects}}  {title}").rstrip())
-    return 0
+    return 2 if project.broken else 0

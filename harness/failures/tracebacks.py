@@ -147,12 +147,16 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
     """Yield the exceptions in the lines of one process, in order."""
     last: Failure | None = None
     frames: list[Frame] = []
-    headed = after_frame = False
+    headed = after_frame = in_summary = False
     before, indent = "", 0
     for number, line in enumerate(lines):
         if _HEADING in line:
             before = lines[number - 1] if number else ""
             headed, frames = not line.startswith("Original "), []
+            in_summary = False
+        elif in_summary or "= short test summary info =" in line:
+            # On CI, pytest repeats whole messages here, and a later line of one may look like an exception.
+            in_summary = not (in_summary and line.startswith("==="))
         elif _TEST_HEADING.fullmatch(line):
             yield from [last] if last else []
             last, frames, headed = None, [], False

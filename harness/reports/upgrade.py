@@ -38,7 +38,7 @@ def as_json(found: Upgrade) -> str:
     first = [each for each in _all(found) if each.first_seen] or list(found.breaks[:1])
 
     def from_passing(one: Break) -> list[dict[str, object]]:
-        return list(map(_culprit_fields, [one.behind] if one.behind else one.culprits))
+        return list(map(_culprit_fields, [one.from_passing] if one.from_passing else one.culprits))
 
     fields = json.dumps(
         breaks=list(map(_break_fields, found.breaks)),
@@ -155,8 +155,8 @@ def _caveats(found: Break) -> Iterator[str]:
     yield from (f"could not be tried: {each.package} {listed(each.between)}" for each in found.culprits if each.between)
     if found.passes_again_on:
         yield f"a later release repairs this: it passes again on {found.passes_again_on}"
-    if found.behind:
-        hiding, passing = found.culprits[0].last_good, found.behind.last_good
+    if found.from_passing:
+        hiding, passing = found.culprits[0].last_good, found.from_passing.last_good
         yield f"{hiding} fails in another way, which may hide this failure; {passing} passes"
     if not found.enough:
         yield "more may be involved: with only this moved, the command failed in another way"

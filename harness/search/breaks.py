@@ -98,6 +98,7 @@ class _Search:
             raise Untested(*probes)
 
     def _explains(self, question: Question, lock: Pins) -> bool:
+        """Say whether a finding so far predicts that the question fails on this lock."""
         return any(each.question == question and self._crossed(each, lock) for each in self.found)
 
     def _crossed(self, finding: Finding, lock: Pins) -> bool:
@@ -107,6 +108,7 @@ class _Search:
         return [each for each, answers in self._evidence.items() if answers[lock] and not self._explains(each, lock)]
 
     def _hold(self) -> None:
+        """Set `held` to BAD with every culprit found so far held back."""
         lines, self.held = self._lines, self._lines.bad
         for finding in sorted(self.found, key=lambda each: len(each.boundaries)):
             if self._crossed(finding, self.held):
@@ -154,7 +156,7 @@ class _Search:
             if end and (lock := line.lock(end)):
                 asked.setdefault(lock, []).append(question)
         self._require(asked)
-        seen = {each: self._seen(line, each, end) for each, end in ends.items()}
+        seen = {each: self._answers_along(line, each, end) for each, end in ends.items()}
         failing = {each: seen[each] for each, end in ends.items() if seen[each].get(end)}
         gaps, wanted = dict[Question, list[tuple[int, int]]](), dict[Pins, set[Question]]()
         for question, own in failing.items():
@@ -174,12 +176,13 @@ class _Search:
         low, high = 0, len(line.pins)
         middle = high - 1
         while high - low > 1:
-            lock = next(filter(None, map(line.lock, range(middle, -1, -1))))
+            lock = next(each for each in map(line.lock, range(middle, -1, -1)) if each is not None)
             low, high = (low, middle) if self._explains(question, lock) else (middle, high)
             middle = (low + high) // 2
-        return next(position for position in range(low, -1, -1) if line.lock(position))
+        return next(position for position in range(low, -1, -1) if line.lock(position) is not None)
 
-    def _seen(self, line: ReleaseLine, question: Question, end: int) -> dict[int, str | None]:
+    def _answers_along(self, line: ReleaseLine, question: Question, end: int) -> dict[int, str | None]:
+        """Return the question's answers at the tested positions of a line, up to `end`."""
         answers = self._evidence[question]
         locks = {at: line.lock(at) for at in line.among(answers) if at <= end}
         return {at: answers[lock] for at, lock in locks.items() if lock} | {0: PASSES}
@@ -209,6 +212,7 @@ def _gaps(line: ReleaseLine, seen: dict[int, str | None]) -> tuple[list[tuple[in
     """Return the pairs of positions between which a failure arrives, and the position to try next if one is needed.
 
     Each different failure on the way to the last one counts. Of failures that are not told apart, so does the first.
+    Positions that turn out to have no lock are added to `seen` as undecided.
     """
 
     def next_position(choose: Callable[[], int | None]) -> int | None:

@@ -27,7 +27,7 @@ class _Forcing:
             unmet = next(((pin, need) for _, pin in sorted(self._lock.items()) for need in self._unmet(pin)), None)
             if not unmet:
                 return frozenset(self._lock.values())
-            if not (self._move_needed(*unmet) or self._move_needing(*unmet)):
+            if not (self._move_dependency(*unmet) or self._move_dependent(*unmet)):
                 break
         return None
 
@@ -41,7 +41,8 @@ class _Forcing:
         overridden = {need.name for need in excused if not need.extra}
         return (need for need in unmet if need.extra in used and need.name not in overridden)
 
-    def _move_needed(self, owner: Locked, need: Need) -> bool:
+    def _move_dependency(self, owner: Locked, need: Need) -> bool:
+        """Move the package that `owner` needs to the nearest release that fits, and say whether there was one."""
         if need.name in self._fixed:
             return False
         if pin := next(filter(need.met_by, self._ahead(need.name)), None):
@@ -51,7 +52,8 @@ class _Forcing:
             self._lock = by_name(self._catalog.fit(owner, pins, pins) or pins)
         return need.met_by(self._lock.get(need.name))
 
-    def _move_needing(self, owner: Locked, need: Need) -> bool:
+    def _move_dependent(self, owner: Locked, need: Need) -> bool:
+        """Move `owner` to its nearest release without this unmet need, and say whether there was one."""
         if owner.name in self._fixed:
             return False
         if owner.name not in self._ends[1]:

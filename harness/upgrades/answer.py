@@ -33,7 +33,7 @@ class Break(Struct, frozen=True):
     confidence: float | None = None  # for a failure that comes and goes
     passes_again_on: str | None = None  # a later release of the culprit on which all its tests passed
     first_seen: bool = False  # it is the failure that BAD shows first
-    behind: BreakCulprit | None = (
+    from_passing: BreakCulprit | None = (
         None  # the culprit, counted from a release that passes, if `last_good` fails otherwise
     )
 

@@ -46,7 +46,7 @@ class Conclusion:
             later_breaks=self._breaks(self._state.later),
             failing_before=tuple(sorted({*failed_before, *first.broken_files} - evidence.flaky)),
             flaky=tuple(sorted(evidence.set_aside - {COMMAND})),
-            unexplained=tuple(sorted(evidence.broken - {COMMAND, *(test for each in breaks for test in each.tests)})),
+            unexplained=tuple(sorted(evidence.not_passing - {test for each in breaks for test in each.tests})),
         )
         return self._with_pins(found) if breaks else self._with_problem(found, *names)
 
@@ -81,7 +81,7 @@ class Conclusion:
             confidence=min(chances) if repeats.flaky else None,
             passes_again_on=self._passes_again_on(findings),
             first_seen=self._is_first_seen([each for each in findings if not each.repaired], reasons),
-            behind=self._behind(first),
+            from_passing=self._from_passing(first),
         )
 
     def _new_reasons(self, finding: Finding) -> list[Signature]:
@@ -100,13 +100,15 @@ class Conclusion:
         return next((pin.label for pin in pins if pin), None)
 
     def _is_first_seen(self, findings: Sequence[Finding], reasons: Sequence[Signature]) -> bool:
+        """Say whether these findings account for the first failure that BAD shows."""
         evidence, tests = self._evidence, {test for each in findings for test in each.question}
         if COMMAND not in tests:
             return next((test for test in evidence.runs[0].collected if test in evidence.broken), None) in tests
         on_bad = set(map(evidence.key, evidence.reasons(COMMAND, evidence.bad)[:1]))
         return evidence.oracle.same_output or any(evidence.key(each) in on_bad for each in reasons)
 
-    def _behind(self, finding: Finding) -> BreakCulprit | None:
+    def _from_passing(self, finding: Finding) -> BreakCulprit | None:
+        """Return the culprit counted from the last passing release, if the release before it fails in another way."""
         answers, (culprit, *others) = self._evidence.answers(finding.question), finding.culprits
         if others or answers.get(finding.boundaries[0].clean) == PASSES:
             return None
@@ -143,13 +145,11 @@ class Conclusion:
         return tuple(sorted(known))
 
     def _with_pins(self, found: Upgrade) -> Upgrade:
-        evidence, held = self._evidence, self._state.held or self._evidence.bad
+        evidence, held = self._evidence, self._evidence.bad if self._state.held is None else self._state.held
         in_bad, in_held = by_name(evidence.bad), by_name(held)
         removed = {each.package for one in found.breaks for each in one.culprits if each.first_bad is None}
         changed = sorted(held - evidence.bad, key=lambda pin: pin.name)
-        runs = evidence.at(held)
-        last_whole = max((at for at, run in enumerate(runs) if run.selection is None), default=len(runs))
-        last = runs[last_whole:]
+        last = evidence.since_last_whole(held)
         passed = {test for run in last for test in run.passed}
         failed = {test for run in last for test in evidence.failed_in(run)} - evidence.set_aside
         return replace(
@@ -188,8 +188,11 @@ class Conclusion:
                 )
             problem = f"the command sometimes fails with the good lock too: {run.failures[0]}"
             return replace(found, problem=problem, tail=run.tail)
-        if evidence.broken or self._state.wanted:
+        if evidence.broken or found.unexplained or self._state.wanted:
             return replace(found, problem="no release could be shown to bring the failure")
+        if first.failures:
+            problem = f"the command fails with {good} too, though not in a test that {bad} breaks: {first.failures[0]}"
+            return replace(found, problem=problem, tail=first.tail)
         if evidence.oracle.same_output:
             return replace(found, passes=True, problem=f"the output is the same with {bad}")
         if found.failing_before or found.flaky:

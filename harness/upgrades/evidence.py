@@ -56,6 +56,11 @@ class Evidence:
     def at(self, lock: Pins) -> list[Run]:
         return [run for run in self.runs if run.lock == lock]
 
+    def since_last_whole(self, lock: Pins) -> list[Run]:
+        """Return the last whole run of a lock, and the runs of that lock after it."""
+        runs = self.at(lock)
+        return runs[max((at for at, run in enumerate(runs) if run.selection is None), default=len(runs)) :]
+
     @property
     def nothing_passes(self) -> bool:
         """Whether the command fails on GOOD with no test that passes."""
@@ -78,7 +83,23 @@ class Evidence:
     def broken(self) -> frozenset[str]:
         """The tests, and perhaps the command, that pass on GOOD and not on BAD, less those that are set aside."""
         on_bad = {test for each in self._by_lock[self.bad] for test in each.failed if self._counts(each, test)}
-        return frozenset(on_bad - self.set_aside)
+        return frozenset((on_bad & self.passing_on_good) - self.set_aside)
+
+    @cached_property
+    def passing_on_good(self) -> set[str]:
+        """What passed on GOOD in a run that counts for it."""
+        return {test for each in self._by_lock[self.good] for test in each.passed if self._counts(each, test)}
+
+    @cached_property
+    def not_passing(self) -> set[str]:
+        """The tests that pass on GOOD and were not shown to pass on BAD, whether or not they can be searched for."""
+        runs = self._by_lock[self.bad]
+        passed = {test for each in runs for test in each.passed if self._counts(each, test)}
+        # A test whose id is random looks flaky on GOOD, and fails on BAD under an id that GOOD never had.
+        unsteady = {test.partition("[")[0] for test in self.set_aside}
+        renamed = {test for each in runs for test in each.run.failed - self.before.keys()}
+        renamed = {test for test in renamed if test.partition("[")[0] in unsteady}
+        return {*self.broken, *(self.tests - passed - self.set_aside), *renamed} - {COMMAND} if runs else set()
 
     def failed_in(self, run: Run) -> frozenset[str]:
         return next(each.failed for each in self._judged if each.run is run)
@@ -138,13 +159,14 @@ class Evidence:
     def key(self, signature: Signature) -> str:
         """Return what is equal for all runs of one failure. That leaves out a message that differs between them."""
         vague = signature.key(with_message=False)
-        return vague if vague in self._unsteady else signature.key()
+        return vague if vague in self._varying_messages else signature.key()
 
     def _key(self, lock: Pins) -> str:
         return "\n".join(sorted(set(map(self.key, self.reasons(COMMAND, lock)))))
 
     @cached_property
-    def _unsteady(self) -> set[str]:
+    def _varying_messages(self) -> set[str]:
+        """The keys, without their messages, of failures whose message differed between two runs of one lock."""
         return {
             one.key(with_message=False)
             for runs in self._by_lock.values()
@@ -161,12 +183,13 @@ class Evidence:
             return _Judged(run, frozenset(), frozenset())
         asked = self.tests if run.selection is None else self.tests & run.selection
         passed = asked & run.passed
-        failed = asked - passed - run.unreached
+        unreached = run.unreached if run.outcomes else set()  # if pytest dies before any test, they all fail
+        failed = asked - passed - unreached
         # The command's own status tells something only where it was 0 on GOOD, and no test accounts for it.
         if run.selection is None and not self.runs[0].failures:
             if not self.failures(run):
                 passed |= {COMMAND}
-            elif not (failed or run.unreached):
+            elif not (failed or unreached):
                 failed |= {COMMAND}
         return _Judged(run, passed, failed)
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 _BYTECODE = ("__pycache__", ".pytest_cache")
 _NOT_WATCHED = (".git", ".hg", ".tox", ".nox", "node_modules")
@@ -22,8 +22,8 @@ class FolderState(Struct):
     """Holds each file's size and time after the last run, and what the runs did to the files."""
 
     files: dict[str, tuple[int, int]]
-    created: set[str] = set()
-    changed: set[str] = set()
+    created: set[str] = field(default_factory=set)
+    changed: set[str] = field(default_factory=set)
     stale: bool = False  # a run found something that an earlier one had left, and left it as it was
 
 

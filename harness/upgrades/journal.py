@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from harness.environments.cache import Cache, remove
@@ -19,11 +19,13 @@ _INCIDENTAL = re.compile(r"_|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|GPG_TTY|(?:SSH|
 class Progress(Struct):
     """Holds all that a search has learnt. It is changed in place."""
 
-    runs: list[Run] = []
+    runs: list[Run] = field(default_factory=list)
     copies: bool | None = None  # True: every run is in a copy of the folder; False: the command fails in a copy
     as_if_compiled: bool = False  # GOOD passes only where compiling a package gives no warnings
-    unsteady: list[str] = []
-    failed_in_place: list[str] = []
+    # What passed and failed on one lock before the runs moved to copies.
+    unsteady: list[str] = field(default_factory=list)
+    # The tests that failed on GOOD in the folder itself.
+    failed_in_place: list[str] = field(default_factory=list)
 
 
 class _Entry(Struct):
@@ -57,8 +59,8 @@ class Journal:
     def save(self, progress: Progress) -> None:
         for run in progress.runs:
             if id(run) not in self._names:
-                self._names[id(run)] = run, f"{self._name}/{os.urandom(6).hex()}.json"
-                self._cache.save(self._names[id(run)][1], run)
+                self._cache.save(name := f"{self._name}/{os.urandom(6).hex()}.json", run)
+                self._names[id(run)] = run, name  # only now, since Ctrl-C may come during the save
         rest = replace(progress, runs=[])
         names = [self._names[id(run)][1] for run in progress.runs]
         self._cache.save(f"{self._name}/entry.json", _Entry(rest, names, self._folder.state))

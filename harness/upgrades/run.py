@@ -49,7 +49,8 @@ class Run(Struct, frozen=True, omit_defaults=True):
         around = [id for id in self.reasons if id in ("", ".") or test.startswith((f"{id}::", f"{id}/"))]
         if around:
             return self.reasons[max(around, key=len)]
-        return self.failures[0] if self.failures and not self.collection_ended else Signature("no longer collected")
+        died = not self.collection_ended or test in self.collected
+        return self.failures[0] if self.failures and died else Signature("no longer collected")
 
 
 def read_run(seen: Observation, lock: Pins, selection: frozenset[str] | None, in_copy: bool, own: OwnCode) -> Run:

@@ -46,6 +46,7 @@ def schedule(evidence: Evidence, lines: ReleaseLines, *, folder_is_stale: bool) 
         # With the culprits held back, a test may fail that passes on both ends.
         whole = [run for run in evidence.at(found.held) if run.selection is None]
         further = {test for run in whole for test in evidence.failed_in(run)} - evidence.set_aside - tests
+        further &= evidence.passing_on_good
         if not further:
             break
         tests |= further
@@ -88,9 +89,10 @@ def _whole_runs(evidence: Evidence, lock: Pins) -> int:
 
 
 def _continuation(evidence: Evidence, lock: Pins) -> Iterator[Probe]:
-    """Yield a probe for the tests that no run of this lock has reached, as after a crash."""
-    runs = evidence.at(lock)
+    """Yield a probe for the tests that the last whole run of this lock did not reach, as after a crash."""
+    runs = evidence.since_last_whole(lock)
     unreached = {test for run in runs for test in run.unreached} - {test for run in runs for test in run.outcomes}
+    unreached -= evidence.whole_only
     if unreached and len(runs) < _MOST_CONTINUATIONS and runs[-1].outcomes:
         yield Probe(lock, frozenset(unreached))
 
@@ -98,7 +100,7 @@ def _continuation(evidence: Evidence, lock: Pins) -> Iterator[Probe]:
 def _again(evidence: Evidence, questions: Iterable[Question], lock: Pins, times: int) -> Iterator[Probe]:
     """Yield one probe for the questions that this lock has answered, but fewer than `times` times."""
     owed = [each for each in questions if 0 < len(evidence.history(each, lock)) < times]
-    if owed and len(evidence.at(lock)) < _MOST_CONTINUATIONS + evidence.oracle.repeat:
+    if owed and len(evidence.at(lock)) < _MOST_CONTINUATIONS * (1 + evidence.oracle.repeat):
         yield Probe(lock, frozenset().union(*owed))
 
 
@@ -119,7 +121,7 @@ def _confirmations(
                 continue
             yield from _again(evidence, [question], boundary.with_bug, times)
             failing, passing = (evidence.history(question, lock) for lock in (boundary.with_bug, boundary.clean))
-            went_back = passing[-1][0] > failing[0][0]
+            went_back = not (passing and failing) or passing[-1][0] > failing[0][0]
             passing_sides += _again(evidence, [question], boundary.clean, times if went_back else len(passing) + 1)
     yield from passing_sides
 

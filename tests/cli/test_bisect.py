@@ -119,9 +119,11 @@ def test_an_index_that_fails_is_no_answer(project, index):
     index.files.clear()
     project.empty_cache()
     project.add()
-    found = project.repro("bisect", "bug", "--json", status=3).json
-    assert found["changes"] == [] and project.ledger() == []
-    assert {(cell["outcome"], "404" in cell["detail"]) for cell in found["cells"]} == {("error", True)}
+    run = project.repro("bisect", "bug", "--json", status=3)
+    *progress, last = run.err.splitlines()
+    assert (run.out, project.ledger()) == ("", [])
+    assert last.startswith("error: ") and ".whl: 404" in last
+    assert {line.rpartition(": ")[2] for line in progress} == {"error"}
 
 
 def test_a_window_says_what_inside_it_was_not_tested(project, index):

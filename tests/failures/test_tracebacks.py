@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import textwrap
@@ -34,8 +35,9 @@ def test_chained():
 def pytest_log(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("log")
     (folder / "test_it.py").write_text(TESTS)
+    env = os.environ | {"CI": "true", "PYTEST_ADDOPTS": ""}
     command = [sys.executable, "-m", "pytest", f"--tb={request.param}", "--color=yes", "--disable-plugin-autoload"]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True).stdout
 
 
 @pytest.mark.parametrize("margin", ["", "tests (3.11)\tRun pytest\t2025-01-02T03:04:05.678Z ", "web-1  | "])

@@ -77,5 +77,5 @@ def test_the_committed_ledger_opens_whole(caplog):
     for path in committed.folder.glob("*.jsonl"):
         results = list(committed.read(path.stem))
         assert len(results) == len(path.read_bytes().splitlines()) and isinstance(results[0], Result)
-        assert (ROOT / "repros" / f"{path.stem}.py").exists()
+        assert any((ROOT / "repros").rglob(f"{path.stem}.py"))
     assert not caplog.messages

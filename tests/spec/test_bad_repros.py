@@ -26,10 +26,10 @@ def test_bad_repros_are_left_out_unless_they_are_named(project, caplog):
             opened.repros([name])
 
 
-@pytest.mark.parametrize(("words", "status"), [(["list"], 0), (["run", "bug"], 2)])
-def test_a_headers_text_cannot_steer_the_terminal_or_a_ci_runner(project, words, status):
+@pytest.mark.parametrize("words", [["list"], ["run", "bug"]])
+def test_a_headers_text_cannot_steer_the_terminal_or_a_ci_runner(project, words):
     project.add(header='files = ["\\u001b]0;title\\u0007\\n::error::boo"]')
-    said = project.repro(*words, status=status).err
+    said = project.repro(*words, status=2).err
     assert "boo" in said and "\x1b" not in said and "\n::" not in said
 
 

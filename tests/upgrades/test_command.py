@@ -254,6 +254,15 @@ def test_a_break_that_a_patch_repaired_does_not_hide_the_lasting_one(project, in
     assert (culprits(found), found["pins"]) == ([("tiny", "1.2", "2.0", [])], ["tiny==1.2"])
 
 
+def test_a_good_lock_with_only_a_folder_is_held_by_removing_the_culprit(project, index, upgrade):
+    index.add("tiny", "1.0", BUG)
+    source_tree(project.root / "own", "own", "1.0")
+    upgrade.locks("-e~./own", "-e~./own tiny==1.0")
+    project.write("use.py", "try: import tiny\nexcept ImportError: pass\nelse: tiny.work()")
+    found = upgrade("--json").json
+    assert (upgrade.breaks(found), found["remove"], found["verified"]) == ([("tiny None 1.0",)], ["tiny"], True)
+
+
 def test_a_lock_that_lists_only_direct_dependencies_is_named_as_the_cause(project, index, upgrade):
     index.history("tiny", "cB", requires=["helper"])
     upgrade.locks("tiny==1.0", "tiny==1.1")

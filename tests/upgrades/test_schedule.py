@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from harness.failures.signature import Signature
 from harness.search.breaks import Probe
 from harness.search.release_lines import ReleaseLines
@@ -14,7 +16,7 @@ from tests.support.worlds import NEWEST, World, random_rules, versions
 class Search:
     """Plays a search. `suite` maps each test to a function of the versions and the selected tests: whether it fails."""
 
-    def __init__(self, world, suite=(), command=None, oracle=None):
+    def __init__(self, world, suite=(), command=None, oracle=None, exact=True):
         self.runs, wanted = [], [Probe(world.good, None)]
         lines = ReleaseLines(world.good, world.bad, world)
         while wanted:
@@ -29,13 +31,20 @@ class Search:
             for finding in state.findings
             for test in finding.question
         }
-        assert all(int(c.last_good.version) + 1 == int(c.first_bad.version) for f in state.findings for c in f.culprits)
+        assert not exact or all(
+            int(c.last_good.version) + 1 == int(c.first_bad.version) for f in state.findings for c in f.culprits
+        )
 
     @staticmethod
     def _run(probe, suite, command):
         installed = versions(probe.lock)
         chosen = [test for test in suite if probe.tests is None or test in probe.tests]
-        outcomes = {test: "failed" if suite[test](installed, chosen) else "passed" for test in chosen}
+        outcomes = {}
+        for test in chosen:
+            fails = suite[test](installed, chosen)
+            outcomes[test] = "unfinished" if fails == "crash" else "failed" if fails else "passed"
+            if fails == "crash":
+                break
         failure = command and command(installed)
         failures = (Signature(failure),) if failure else ()
         collected = {"collected": tuple(suite), "outcomes": outcomes, "collection_ended": bool(suite)}
@@ -129,3 +138,38 @@ def test_a_failure_that_comes_and_goes_is_found_with_repeats():
     for _ in range(5):
         search = Search(World("ab"), (), lambda v: v["b"] >= 4 and rng.random() < 0.6 and "Race", Oracle(repeat=8))
         assert search.breaks == {(COMMAND, ("b", 4))}
+
+
+@pytest.mark.parametrize("repeat", [1, 20])
+def test_a_test_that_always_crashes_hides_none_after_it(repeat):
+    search = Search(World("ab"), {"crash": lambda *_: "crash", "t": from_any(b=2)}, oracle=Oracle(repeat=repeat))
+    assert search.breaks == {("t", ("b", 2))}
+    assert "t" in search.evidence.since_last_whole(search.runs[-1].lock)[-1].passed
+
+
+def test_a_test_that_no_whole_run_reaches_on_good_is_unexplained_and_blames_nothing():
+    suite = {"c": lambda v, _: v["a"] < 3 and "crash", "t": lambda v, chosen: "c" in chosen}
+    search = Search(World("ab"), suite)
+    assert (search.breaks, search.evidence.not_passing) == (set(), {"t"})
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_search_ends_whatever_the_tests_do(seed):
+    rng = random.Random(seed)
+
+    def behaviour(other):
+        name, first, ending = rng.choice("abc"), rng.randint(0, NEWEST), rng.choice([True, True, "crash"])
+        return rng.choice(
+            [
+                lambda v, _: v[name] >= first and ending,
+                lambda v, _: v[name] == first and ending,
+                lambda v, _: v[name] < first and ending,
+                lambda v, chosen: v[name] >= first and other in chosen and ending,
+                lambda v, chosen: (v[name] >= first or other not in chosen) and ending,
+                lambda v, _: rng.random() < 0.3 and ending,
+            ]
+        )
+
+    suite = {f"t{number}": behaviour(f"t{rng.randrange(4)}") for number in range(4)}
+    search = Search(World("abc"), suite, exact=False)
+    assert len(search.runs) < 200

@@ -92,3 +92,15 @@ def test_real_releases_of_pytest(real_project, python, tools, options):
         "ImportError",
     }
     assert (found["failing_before"], found["verified"]) == (["test_a.py::test_never"], True)
+
+
+def test_what_was_not_shown_to_pass_is_never_called_passing(suite, project, upgrade):
+    project.write("tests/test_b.py", "")
+    random_id = "@pytest.mark.parametrize('x', [str(uuid.uuid4())])"
+    project.write("tests/test_a.py", f"import pytest, tiny, uuid\n{random_id}\ndef test_work(x): tiny.work()\n")
+    found = suite("python", "-m", "pytest", status=3)
+    assert found["unexplained"] and "passes" not in found["problem"]
+    project.write("tests/test_a.py", "def test_fine(): pass\n")
+    assert "fails with good.txt too" in suite("sh", "-c", "python -m pytest; exit 1", status=3)["problem"]
+    project.write("tests/conftest.py", "import tiny\ndef pytest_collection_finish(): tiny.work()\n")
+    assert upgrade.breaks(suite("python", "-m", "pytest")) == [("tiny 1.1 1.2", "test_fine")]
