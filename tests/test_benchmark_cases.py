@@ -45,7 +45,7 @@ def test_bisect_finds_every_change_and_the_matrix_every_outcome(real_project, ca
     assert ask(real_project, "matrix", case).outcomes == outcomes
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.sweep)])
 def test_the_culprit_of_a_real_upgrade_is_found_among_decoys(real_project, seed):
     case = CASES / "upgrade-httpx-testclient"
     truth = json.loads((case / "truth.json").read_text())

@@ -12,7 +12,7 @@ import click
 
 from harness.cli import locks, options
 from harness.cli.session import session
-from harness.errors import InputError
+from harness.errors import InputError, printable
 from harness.files import read_text
 from harness.nightly.finish import finish
 from harness.nightly.plan import MAX_JOBS, NightOptions, plan_night
@@ -57,10 +57,10 @@ def plan_command(folder: Path, date: datetime | None, **planning: Any) -> int:
         night = plan_night(driver, NightOptions(day=(date or datetime.now(UTC)).date(), **planning))
     night.save(folder)
     for line in night.coverage:
-        click.echo(terminal.plain(line), err=True)
+        click.echo(printable(line), err=True)
     for number, job in enumerate(night.jobs, 1):
         reasons = ", ".join(f"{n} {reason}" for reason, n in Counter(task.reason for task in job.tasks).items())
-        click.echo(terminal.plain(f"shard {number} on {', '.join(job.runner)}: {reasons}"), err=True)
+        click.echo(printable(f"shard {number} on {', '.join(job.runner)}: {reasons}"), err=True)
     if night.without_gpu:
         click.echo(f"left out for want of a GPU runner: {counted(night.without_gpu, 'cell')}", err=True)
     click.echo("jobs=" + json.dumps([{"shard": at, "runner": job.runner} for at, job in enumerate(night.jobs, 1)]))

@@ -9,6 +9,7 @@ import click
 
 from harness.cli.options import Cleaned
 from harness.cli.progress import show_progress
+from harness.errors import printable
 from harness.reports import json, terminal
 from harness.runs.driver import Driver, Options
 from harness.runs.summary import Summary, exit_status
@@ -41,6 +42,6 @@ def conclude(summaries: Sequence[Summary], as_json: bool, notes: Iterable[str] =
     if as_json:
         click.echo(json.render(summaries, **fields))
     else:
-        lines = [terminal.plain(f"  {each}") for each in notes]
+        lines = [printable(f"  {each}") for each in notes]
         click.echo("\n".join([terminal.render(summaries), *([""] if lines else []), *lines]))
     return exit_status(summaries)
