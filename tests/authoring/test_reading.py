@@ -9,8 +9,11 @@ import pytest
 
 from harness.authoring.draft import Given
 from harness.authoring.from_report import untried_draft
+from harness.authoring.reading.paste import read_paste
+from harness.authoring.reading.pieces import find_pieces
 from harness.authoring.reading.report import read_report
 from harness.authoring.reading.stated import StatedVersions, stated_date, stated_pythons
+from harness.authoring.reading.wrong_values import find_wrong_values
 from harness.authoring.trying.settings import releases_to_try
 from harness.environments.index import Release
 
@@ -203,3 +206,10 @@ def test_a_failure_to_install_is_not_an_exception_of_the_script():
 )
 def test_the_subject_is_the_distribution_and_not_the_module(opening, module, subject):
     assert draft(f"{opening}\n\n```\nimport {module}\n```\nTypeError: the bug").subject == subject
+
+
+def test_output_that_is_only_seen_gives_way_to_output_that_is_called_wrong():
+    session = "```\n>>> import tiny\n>>> tiny.pad({})\n{}\n```\n\n"
+    text = f"Here is what I see:\n{session.format(2, '[0, 0]')}With 1 it gives an unexpected item:\n"
+    paste = read_paste(text + session.format(1, "[0, 1]"), "report.md")
+    assert [each.actual for each in find_wrong_values(paste, find_pieces(paste))] == [("[0, 1]",)]

@@ -8,7 +8,7 @@ import msgspec
 
 from harness.authoring.reading.paste import Block, Paste
 from harness.authoring.reading.pieces import Piece, asks_version
-from harness.authoring.reading.stance import stance_of
+from harness.authoring.reading.stance import stance_at, stance_of
 from harness.authoring.reading.transcripts import Exchange
 from harness.failures.tracebacks import find_failures
 
@@ -77,7 +77,19 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
     found = [each for each in found if all(each.actual) and each.actual != (each.expected,)]
     # Output that is only shown may be the part that works. If nothing is called wrong, the last is what it leads up to.
     called = [each for each in found if each.is_called_wrong]
+    # "I see" introduces right output too, so it gives way to a block that is introduced with a word of failing.
+    if faulted := [each for each in called if _is_introduced_as_failing(paste.blocks[each.block])]:
+        called = [
+            each
+            for each in called
+            if each in faulted or each.expected or _MARKS_WRONG.search(paste.blocks[each.block].text)
+        ]
     return called[:_MOST_VALUES] or sorted(found, key=lambda each: each.block)[-1:]
+
+
+def _is_introduced_as_failing(block: Block) -> bool:
+    lead = block.lead.rstrip(".:` ")
+    return block.fenced and stance_at(lead, len(lead), len(lead)) == "wrong"
 
 
 def _labelled(output: str, number: int, pieces: Sequence[Piece]) -> Iterator[WrongValue]:
