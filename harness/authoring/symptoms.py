@@ -15,6 +15,7 @@ from harness.platforms.base import Raised
 Keys = dict[str, header.Value]
 
 _MOST_LINES = 40
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 # Pythons differ in whether they name a method's class, and the suggestion is no part of the message.
 _VARIES_BY_PYTHON = re.compile(r"^(?:[\w<>]+\.)+(?=\w+\(\) (?:got|missing|takes))|\. Did you (?:mean|forget).*")
 
@@ -90,9 +91,9 @@ def _lines_pattern(output: str, any_spacing: bool) -> str:
     """Return a regex for these whole lines, whatever their addresses and quotes, and whatever "..." leaves out."""
     lines = [line.rstrip() for line in output.split("\n")][:_MOST_LINES]
     if quoted := re.fullmatch(r"(['\"])([^'\"]+)\1", "\n".join(lines)):
-        return rf"^\W?{escape(quoted[2])}\W?$"
+        return rf"^\W?{_ADDRESS.sub('0x[0-9a-fA-F]+', escape(quoted[2]))}\W?$"
     escaped = [escape(line[:300]) + (".*" if line[300:] else "") for line in lines]
     text = r"\s+".join(" ".join(escaped).split()) if any_spacing and output.count("\n") else r" *\n".join(escaped)
     text = re.sub(" +", " +", text) if any_spacing and "  " in text else text
-    text = re.sub(r"0x[0-9a-fA-F]{6,}", "0x[0-9a-fA-F]+", text).replace(r"\.\.\.", r"[\s\S]*?")
+    text = _ADDRESS.sub("0x[0-9a-fA-F]+", text).replace(r"\.\.\.", r"[\s\S]*?")
     return f"^ *{text} *$"

@@ -2,7 +2,9 @@
 
 import ast
 import builtins
+import io
 import re
+import tokenize
 import warnings
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -50,6 +52,41 @@ def undefined_names(code: str) -> list[str]:
     return list(dict.fromkeys(node.id for node in used if node.id not in known))
 
 
+def attributes_of(name: str, code: str) -> list[str]:
+    """Return the attributes that the code reads from this name, or none if it uses the name in any other way too."""
+    nodes = list(ast.walk(ast.Module(statements(code), [])))
+    uses = [each for each in nodes if isinstance(each, ast.Name) and each.id == name]
+    read = [each.attr for each in nodes if isinstance(each, ast.Attribute) and each.value in uses]
+    return sorted(set(read)) if len(read) == len(uses) else []
+
+
+def comments(code: str) -> list[tuple[str, str]]:
+    """Return each top-level statement that has comments beside or right below it, with their text."""
+    body = statements(code)
+    tokens = tokenize.generate_tokens(io.StringIO(code).readline) if body else ()
+    texts = {each.start[0]: each.string.lstrip("#") for each in tokens if each.type == tokenize.COMMENT}
+    found = []
+    for each, following in zip(body, [*(each.lineno for each in body[1:]), code.count("\n") + 2], strict=False):
+        end = each.end_lineno or each.lineno
+        while end + 1 in texts and end + 1 < following:
+            end += 1
+        if own := [texts[line] for line in range(each.lineno, end + 1) if line in texts]:
+            found.append((ast.unparse(each), "\n".join(own)))
+    return found
+
+
+def normalised(source: str) -> str:
+    """Return the last statement of the source, without its comments and spacing."""
+    return "".join(map(ast.unparse, statements(source.strip())[-1:]))
+
+
+def with_print_called(code: str) -> str:
+    """Return Python 2 code with each `print` statement as a call, and any other code as it is."""
+    if not isinstance(parse(code), SyntaxError):
+        return code
+    return re.sub(r"(?m)^([ \t]*)print +([^\s(=>][^#\n]*?),?( *#.*| *)$", r"\1print(\2)\3", code)
+
+
 def with_first_lines(code: str, lines: Sequence[str]) -> str:
     """Return the code with these lines at its top, below a shebang and any `__future__` imports."""
     if not lines:
@@ -62,12 +99,34 @@ def with_first_lines(code: str, lines: Sequence[str]) -> str:
 
 
 def with_values_printed(code: str, lines: Collection[int]) -> str:
-    """Return the code with the top-level expressions that start on these lines printed, as a prompt shows them."""
+    """Return the code with the values of the top-level statements on these lines printed, as a prompt shows them."""
     for each in reversed(statements(code)):
-        if isinstance(each, ast.Expr) and each.lineno in lines and not _is_print(each.value):
-            form = "print(repr(({})))" if isinstance(each.value, ast.Tuple) else "print(repr({}))"
-            code = _replaced(code, each, form.format(ast.get_source_segment(code, each)))
+        match each:
+            case ast.Expr(value) if each.lineno in lines and not _is_print(value):
+                form = "print(repr(({})))" if isinstance(value, ast.Tuple) else "print(repr({}))"
+                code = _replaced(code, each, form.format(ast.get_source_segment(code, each)))
+            case ast.Assign([ast.Name(name)]) if each.lineno in lines:
+                code = _replaced(code, each, f"{ast.get_source_segment(code, each)}\nprint(repr({name}))")
     return code
+
+
+def with_statements_marked(code: str, mark: str, echoed: Collection[int]) -> str:
+    """Return the code with the mark printed after each top-level statement, and the values on the lines `echoed`."""
+    marked = []
+    for each in statements(code):
+        source = ast.unparse(each)
+        is_future = isinstance(each, ast.ImportFrom) and each.module == "__future__"
+        source = with_values_printed(source, [1]) if each.lineno in echoed else source
+        marked += ["" if is_future else source, f"print({mark!r})"]
+    return "\n".join([*marked, ""])
+
+
+def with_last_value_given_to(code: str, method: str) -> str:
+    """Return the code with this method called on its last expression, as a prompt does to show a value."""
+    last = statements(code)[-1:]
+    if not last or not isinstance(last[0], ast.Expr) or _is_print(last[0].value):
+        return code
+    return _replaced(code, last[0], f"({ast.get_source_segment(code, last[0])}).{method}()")
 
 
 def with_awaits_run(code: str) -> str:

@@ -28,7 +28,7 @@ _FRAMES = [
 ]
 _EXCEPTION = re.compile(
     r"(?P<indent>\s*)(?P<pytest>E\s+)?(?P<type>(?:\w+\.|<locals>\.)*[A-Za-z_]\w*)"
-    r"(?:\((?P<wrapped>[\w.]+)\))?(?::(?: (?P<message>.*))?)?"
+    r"(?:\((?P<wrapped>[\w.]*\w)\))?(?::(?: (?P<message>.*))?)?"
 )
 _USUAL_NAME = re.compile(r"[A-Z]\w*(?:Error|Exception)$")
 _SURVIVED = re.compile(r"\bERROR\b|^Exception in thread |^Process \S+:$")
@@ -167,7 +167,9 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
             frames.append(Frame(parts["path"], parts.get("function") or "", int(parts.get("line") or 0)))
             indent, after_frame = len(line) - len(line.lstrip()), True
             continue
-        elif raised := _exception(line, bool(frames), indent, after_frame):
+        elif raised := _exception(
+            line, bool(frames) or (headed and _is_elision(lines[number - 1])), indent, after_frame
+        ):
             name, message = raised
             following = next((text.strip() for text in lines[number + 1 : number + 2]), "")
             if line.endswith(":") and not _EXCEPTION.fullmatch(following):
@@ -183,6 +185,11 @@ def _failures_in(lines: list[str], in_worker: bool) -> Iterator[Failure]:
             frames, headed, before = [], False, ""
         after_frame = False
     yield from [last] if last else []
+
+
+def _is_elision(line: str) -> bool:
+    """Tell whether a line stands for frames that were left out."""
+    return line.strip() in ("...", "[...]", "(...)")
 
 
 def _exception(line: str, framed: bool, indent: int, after_frame: bool) -> tuple[str, str] | None:

@@ -69,7 +69,7 @@ def test_only_the_opening_lines_give_the_date(line):
     ("versions", "filed", "tried"),
     [
         (StatedVersions(("1.1",)), None, ["1.1.0", "1.1.1", "2.0.0"]),
-        (StatedVersions(("1.2.0.dev3",)), date(2024, 3, 15), ["1.1.1"]),
+        (StatedVersions(("1.2.0.dev3",)), date(2024, 3, 15), ["1.1.1", "2.0.0", "1.0.0"]),
         (StatedVersions((), ("1.1.1",), ("1.1", "22.04")), date(2024, 3, 15), ["1.1.0"]),
         (StatedVersions((), ("2.0.0",)), None, []),
     ],

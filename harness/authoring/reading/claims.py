@@ -10,9 +10,9 @@ import msgspec
 from harness.authoring.packages import library_module
 from harness.authoring.reading.paste import Paste
 from harness.authoring.reading.pieces import Piece
-from harness.authoring.reading.stance import is_wished_for, stance_of
+from harness.authoring.reading.stance import is_about_versions, is_wished_for, stance_of, stance_of_comment
 from harness.authoring.reading.wrong_values import WrongValue, find_wrong_values
-from harness.authoring.syntax import statements
+from harness.authoring.syntax import comments, statements
 from harness.failures.tracebacks import Failure, find_failures, find_mentions, find_warnings
 
 _INSTALL_FAILED = re.compile(
@@ -68,6 +68,7 @@ def find_claims(paste: Paste, pieces: Sequence[Piece]) -> list[Claim]:
     ranked = (
         list(_install_failures(paste)),
         warnings[:3] if is_about_warning else [],
+        [each for each in values if _is_marked_after(each, raised, pieces)],
         [*raised, *explicit] if raised else [],
         [Claim("crash", 0, Failure(name, "")) for name, form in _CRASHES.items() if re.search(form, paste.text, re.I)],
         [each for each in named if each.failure.type in title][:1],
@@ -78,6 +79,14 @@ def find_claims(paste: Paste, pieces: Sequence[Piece]) -> list[Claim]:
         [Claim("hang")] if any(_HANGS.search(block.text) for block in paste.blocks if not block.fenced) else [],
     )
     return next(filter(None, ranked), [])
+
+
+def _is_marked_after(value: Claim, raised: Sequence[Claim], pieces: Sequence[Piece]) -> bool:
+    """Tell whether a session goes on from its exception, which is then right, to a value that a remark calls wrong."""
+    typed = [each for piece in pieces if piece.block == value.block for each in piece.exchanges]
+    is_in_session = bool(raised) and all(each.block == value.block for each in raised) and len(typed) > 1
+    remarks = " ".join(text for _, text in comments(typed[-1].source)) if is_in_session else ""
+    return stance_of_comment(remarks) == "wrong" and not find_failures([typed[-1].output])
 
 
 def _of_one_class(claims: list[Claim], title: str) -> list[Claim]:
@@ -126,7 +135,7 @@ def _quoted_exceptions(paste: Paste) -> Iterator[Claim]:
 
 def _warnings(paste: Paste) -> Iterator[Claim]:
     for number, block in enumerate(paste.blocks):
-        if stance_of(block) != "right":
+        if stance_of(block) != "right" and not (is_about_versions(block) and not block.fenced):
             for failure in find_warnings(block.text):
                 yield Claim("warning", number, failure, in_prose=not block.fenced)
 

@@ -65,6 +65,7 @@ def writing(files: Mapping[str, str]) -> list[str]:
 
 def _portable(command: str) -> str:
     """Return the command with the cell's programs in place of those of the reporter's environment."""
+    command = command.replace(" >! ", " > ")  # zsh
     return re.sub(rf"^{PYTHON_PROGRAM}(?= )", "python", re.sub(r"^\S*/bin/", "", _RUNNER.sub("", command)))
 
 

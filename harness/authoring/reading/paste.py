@@ -117,7 +117,8 @@ def _read_markdown(text: str) -> Paste:
             content = (
                 f"{language}\n{token.content}" if re.search(r"[ (]", language) and "title=" not in language else ""
             )
-            blocks += [*prose, Block(content or token.content, True, language.lower(), heading, lead)]
+            content = content or re.sub(r"\A(?:python3?|py)\n(?=import |from )", "", token.content)
+            blocks += [*prose, Block(content, True, language.lower(), heading, lead)]
             position = token.map[1]
     blocks += _prose_blocks(lines[position:], heading)
     title = tokens[1].content if titled else None

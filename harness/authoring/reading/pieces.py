@@ -14,7 +14,7 @@ from harness.authoring.reading.commands import python_words
 from harness.authoring.reading.paste import Block, Paste
 from harness.authoring.reading.stance import stance_of
 from harness.authoring.reading.transcripts import Exchange, python_exchanges, shell_exchanges
-from harness.authoring.syntax import parse, statements
+from harness.authoring.syntax import parse, statements, with_print_called
 
 _IMPORT = re.compile(r"\s*(?:import [\w.]+(?:\s*(?:,|;|#|as ).*)?|from [\w.]+ import .+)\s*")
 _MAGIC = re.compile(r"^([ \t]*)((?:%{1,2}[a-z]|![a-z./]|pip3? install ).*)$", re.MULTILINE)
@@ -78,15 +78,15 @@ def _only_asks_version(piece: Piece) -> bool:
 
 def _pieces_in(block: Block, number: int) -> Iterator[Piece]:
     name = _file_name(block)
-    if block.language == "output":
+    if block.language in ("output", "diff", "patch"):
         return
     if exchanges := python_exchanges(block.text):
         before = _scripts_among_prose(block.text.partition(">>>")[0]) if ">>>" in block.text else ()
         yield from (Piece("code", number, (each,)) for each in before)
-        yield Piece("prompt", number, tuple(Exchange(_without_magics(each.source), each.output) for each in exchanges))
+        yield Piece("prompt", number, tuple(Exchange(_as_python(each.source), each.output) for each in exchanges))
     elif block.fenced and name and not name.endswith(".py"):
         yield Piece("data", number, (Exchange(block.text),), name)
-    elif block.fenced and statements(_without_magics(textwrap.dedent(block.text))) and (script := _script_in(block)):
+    elif block.fenced and statements(_as_python(textwrap.dedent(block.text))) and (script := _script_in(block)):
         yield Piece("code", number, (script,), name)
     elif commands := shell_exchanges(block.text, is_shell=block.language in _SHELLS and not _IMPORT.match(block.text)):
         before = _scripts_among_prose(block.text.partition(commands[0].source)[0])
@@ -126,7 +126,7 @@ def _pieces_of_session(commands: list[Exchange], number: int) -> Iterator[Piece]
 
 def _script_in(block: Block) -> Exchange | None:
     """Return the script in a fenced block and any output below it. A broken script is kept, for its author to mend."""
-    code = _without_magics(header.split_block(textwrap.dedent(block.text).strip("\n") + "\n")[1]).rstrip()
+    code = _as_python(header.split_block(textwrap.dedent(block.text).strip("\n") + "\n")[1]).rstrip()
     if re.match(r'\s*(?:Traceback|File "|-{20})', code):
         return None
     script = _leading_script(code.split("\n"), in_prose=False)
@@ -162,7 +162,7 @@ def _scripts_among_prose(text: str) -> Iterator[Exchange]:
         script = ""
         if starts and not in_log:
             own = [each.removeprefix(margin) for each in lines[number : number + 500]]
-            script = _leading_script(_without_magics("\n".join(own)).split("\n"), in_prose=True)
+            script = _leading_script(_as_python("\n".join(own)).split("\n"), in_prose=True)
         if script:
             yield Exchange(script)
         number += script.count("\n") + 1
@@ -187,8 +187,9 @@ def _leading_script(lines: list[str], in_prose: bool) -> str:
     return "\n".join(kept[:end])
 
 
-def _without_magics(code: str) -> str:
-    """Turn IPython's `%magic` and `!command` lines into comments."""
+def _as_python(code: str) -> str:
+    """Return code that Python 3 can run: IPython's lines and `<-- remarks` become comments, and `print x` a call."""
     if not isinstance(parse(code), SyntaxError):
         return code
-    return _MAGIC.sub(lambda line: f"{line[1]}{'pass  ' if line[1] else ''}# {line[2]}", _TIMED.sub("", code))
+    code = re.sub(r"(?m)(?<=\S) +(<-{2,} .*)", r"  # \1", with_print_called(_TIMED.sub("", code)))
+    return _MAGIC.sub(lambda line: f"{line[1]}{'pass  ' if line[1] else ''}# {line[2]}", code)

@@ -19,6 +19,7 @@ from harness.authoring.packages import (
 )
 from harness.authoring.reading import stated
 from harness.authoring.reading.claims import Claim, find_claims
+from harness.authoring.reading.passages import Passage, find_passages
 from harness.authoring.reading.paste import Paste, read_paste
 from harness.authoring.reading.pieces import find_pieces
 from harness.authoring.reading.scripts import Script, assemble_scripts
@@ -46,6 +47,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     """The libraries' modules that its traceback passes through."""
     own: frozenset[str]
     """The modules that its traceback shows to be the reporter's."""
+    passages: Sequence[Passage] = ()
 
     def requirements(self, modules: Sequence[str]) -> dict[str, str]:
         """Return a requirement for each package behind the modules, by the package's name."""
@@ -95,6 +97,7 @@ def read_report(text: str, name: str, subject: str | None = None) -> Report:
         installed=installed,
         passed=[] if is_install else list(filter(None, (library_module(frame, imported) for frame in frames))),
         own=frozenset(own),
+        passages=find_passages(paste, pieces),
     )
     chosen = canonicalize_name(subject) if subject else _likeliest_subject(report)
     return msgspec.structs.replace(report, subject=chosen)
@@ -137,7 +140,9 @@ def _may_be_used(report: Report, project: str, suspects: Sequence[str]) -> bool:
     if not is_known(package) and not stated.stated_versions(report.paste.text, package).failing:
         return False
     is_unexplained = not all(map(report.vouches_for, report.requirements(script.modules)))
-    return not suspects or (not report.passed and (is_unexplained or bool(undefined_names(script.code))))
+    if undefined_names(script.code) or script.program:
+        return True
+    return not suspects or (not report.passed and is_unexplained)
 
 
 def _is_same(project: str, package: str) -> bool:

@@ -17,6 +17,8 @@ from harness.authoring.reading.transcripts import Exchange
 from harness.failures.tracebacks import find_failures
 
 _MOST_SCRIPTS = 6
+_TEST_FILE = "test_it.py"
+_SHOWS_VALUE = re.compile(r"__repr__|_repr_(?:png|html|svg|latex)_")
 _AMBIGUOUS_MODULES = ("datetime", "code", "test")  # as often a class or a variable
 
 
@@ -49,8 +51,9 @@ class _Assembler:
         self._python = [piece for piece in pieces if piece.kind in ("code", "prompt")]
         self._blocks = [piece for piece in self._python if not piece.inline]
         self._files = [piece for piece in pieces if piece.name]
+        self._entered = [frame.function.rpartition(".")[2] for each in claims[:1] for frame in each.failure.frames[:4]]
         self._values = [claim.value for claim in claims if claim.value]
-        self._shown = {_normalised(source) for value in self._values for source in value.sources} - {""}
+        self._shown = {syntax.normalised(source) for value in self._values for source in value.sources} - {""}
 
     def scripts(self) -> Iterator[Script]:
         """Yield a script for each piece, one for all of them together, and those that the traceback implies."""
@@ -58,7 +61,11 @@ class _Assembler:
             if piece.kind == "shell":
                 yield from self._from_session(piece)
             else:
-                yield self._from_python(self._with_definitions(piece))
+                script = self._from_python(self._with_definitions(piece))
+                if _needs_pytest(script.code):
+                    file = msgspec.structs.replace(piece, exchanges=(Exchange(script.code),), name=None)
+                    yield self._from_commands([f"pytest {piece.name or _TEST_FILE}"], [file], piece.block)
+                yield script
         if self._blocks[1:]:
             yield self._from_python(self._blocks)
         if self._claims:
@@ -95,6 +102,8 @@ class _Assembler:
             last = body[-1].lineno if not self._shown and "print" not in parts[-1] else None
             shown = [each.lineno for each in body if each.lineno == last or ast.unparse(each) in self._shown]
             code = syntax.with_values_printed(code, shown)
+        if method := next(filter(_SHOWS_VALUE.fullmatch, self._entered), None):
+            code = syntax.with_last_value_given_to(code, method)
         code = syntax.with_first_lines(code, list(self._usual_imports(code)))
         files = [each for each in self._files if each not in chain and (_imports(code, each) or _mentions(code, each))]
         blocks = frozenset(each.block for each in chain)
@@ -106,7 +115,7 @@ class _Assembler:
             return piece.source
         typed = piece.exchanges
         failed = [number for number, each in enumerate(typed) if find_failures([each.output])]
-        shown = [number for number, each in enumerate(typed) if _normalised(each.source) in self._shown]
+        shown = [number for number, each in enumerate(typed) if syntax.normalised(each.source) in self._shown]
         end = (shown or failed)[-1] if is_last and (shown or failed) else None
         kept = [
             each
@@ -157,7 +166,7 @@ class _Assembler:
         program = commands.program_of(typed[-1])
         present = " ".join([*typed[:-1], *(each.name or "" for each in self._files)])
         absent = [name for name in FILE_NAME.findall(typed[-1]) if name.endswith(".py") and name not in present]
-        absent += ["test_it.py"] if program == "pytest" and not self._files else []
+        absent += [_TEST_FILE] if program == "pytest" and not self._files else []
         files = [*self._files, *([msgspec.structs.replace(unnamed[0], name=absent[0])] if absent and unnamed else [])]
         code = syntax.with_first_lines(commands.running(typed), _writing(files))
         modules = (*_modules_of("", files), *(["pytest"] if program == "pytest" else []))
@@ -177,8 +186,13 @@ class _Assembler:
             else None
         )
         if program and self._blocks and not any(each.kind == "shell" for each in self._pieces):
-            name = "test_it.py" if program[1] == "pytest" else "example.py"
+            name = _TEST_FILE if program[1] == "pytest" else "example.py"
             yield from self._from_session(Piece("shell", claim.block, (Exchange(f"{program[1]} {name}"),)))
+
+
+def _needs_pytest(code: str) -> bool:
+    """Tell whether the code has a test that cannot simply be called: one with fixtures or marks, or in a class."""
+    return bool(re.search(r"(?m)^(?:def test\w*\(\w|@pytest\.|    def test\w*\(self)", code))
 
 
 def _modules_of(code: str, files: Sequence[Piece]) -> tuple[str, ...]:
@@ -200,11 +214,6 @@ def _imports(code: str, file: Piece) -> bool:
 
 def _mentions(code: str, file: Piece) -> bool:
     return file.kind == "data" and PurePosixPath(file.name or "").stem in code
-
-
-def _normalised(source: str) -> str:
-    """Return the last statement of the source, without its comments and spacing."""
-    return "".join(map(ast.unparse, syntax.statements(source.strip())[-1:]))
 
 
 def _base_name(path: str) -> str:

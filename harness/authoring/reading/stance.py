@@ -29,6 +29,10 @@ _ACTUAL = re.compile(
     r"|\b(?:outputs?|results?|prints?|printed|gives|returns|produces|yields|shows)\b",
     re.IGNORECASE,
 )
+_GOT = re.compile(
+    r"\b(?:actual\w*|gets?|got|getting|(?:output|result|print|return|produce|yield|show|give|become|evaluate)\w*)\b|[=-]>",
+    re.IGNORECASE,
+)
 
 
 def stance_at(text: str, start: int, end: int) -> Stance | None:
@@ -63,6 +67,36 @@ def stance_of(block: Block) -> Stance | None:
         if _ACTUAL.search(words):
             return "wrong"
     return None
+
+
+def stance_before(words: str) -> Stance | None:
+    """Return what the words that lead up to a quoted value say of it: that it was wanted, or that it was got."""
+    clause = _CLAUSE_END.split(re.sub(r"[\s>:`'\"]+$", "", words[-160:]))[-1]
+    wanted = [each.end() for each in _EXPECTED.finditer(clause)] + [
+        each.end() for each in re.finditer(r"(?i)\b(?:would|could|ideally|correct|want|like)\b|\bnot$", clause)
+    ]
+    got = [each for each in _GOT.finditer(clause) if len(clause[each.end() :].split()) <= 2]
+    # In "should return" the verb is part of the wish, and in "expected 1, got" it ends the wish.
+    if wanted and not (got and re.search(r",| and ", clause[max(wanted) : got[-1].start()])):
+        return "right"
+    return "wrong" if got or stance_at(clause, len(clause), len(clause)) == "wrong" else None
+
+
+def stance_of_comment(text: str) -> Stance | None:
+    """Return what a comment says of its line. One that names what was expected says that the line gave otherwise."""
+    if re.search(r"(?i)\bas expected\b|^\W*expected\W*$", text) and not re.search(r"(?i)\bnot\b|n't", text):
+        return "right"
+    cues = list(_CUES.finditer(text))
+    if any(each["wrong"] for each in cues) or _EXPECTED.search(text) or re.search(r"(?i)\bbug\b|\bnot\b|\?", text):
+        return "wrong"
+    return "right" if cues else None
+
+
+def is_about_versions(block: Block) -> bool:
+    """Tell whether a block is introduced as a list of versions, or as a description of the reporter's machine."""
+    words = f"{block.heading} {block.lead}"
+    is_named = re.search(r"(?i)version|system|environment|pip (?:list|freeze)", words) and stance_of(block) is None
+    return bool(is_named or re.search(r"(?i)version", block.heading))
 
 
 def is_wished_for(before: str) -> bool:

@@ -13,7 +13,7 @@ _CONTINUATION = re.compile(r"\s*\.{3,4}:?(?: |$)")
 _OUT = re.compile(r"^\s*Out ?\[\d+\]: ?")
 _SHELL_PROMPT = re.compile(
     r"\s*(?:\([\w. -]+\) ?)?"
-    r"(?:(?:\[[^\]]{1,80}\]|\S{0,80}[@:~/]\S{0,80}(?: \S{1,80})?|bash-[\d.]+)? ?[$%\u276f\u279c] +"
+    r"(?:(?:\[[^\]]{1,80}\]|\S{0,80}[@:~/]\S{0,80}(?: \S{1,80})?|bash-[\d.]+)? ?(?:[$%\u279c]|\u276f+) +"
     r"|\S{0,80}[@:~/]\S{0,80} ?# "
     r"|(?:PS )?[A-Z]:\\[^>]*> ?|> ?(?=python|pip))(?=[\w./])"
 )
@@ -98,7 +98,8 @@ def _is_unfinished(source: list[str], next_line: str) -> bool:
 
 def _is_bare_command(line: str, expected: bool) -> bool:
     plausible = re.match(r"[a-z][a-z0-9_-]*(?:$| +(?![ :=(]|version\b|v?\d+\.\d))", line)
-    return bool(_USUAL_COMMAND.match(line.strip()) or (expected and plausible))
+    is_listed = re.match(r"\S+ +(?:[:=]+ *)?v?\d+\.\d", line.strip())  # a line of `pip list`
+    return not is_listed and bool(_USUAL_COMMAND.match(line.strip()) or (expected and plausible))
 
 
 def _is_whole(command: str) -> bool:

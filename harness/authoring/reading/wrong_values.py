@@ -2,13 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
 from harness.authoring.reading.paste import Block, Paste
 from harness.authoring.reading.pieces import Piece, asks_version
-from harness.authoring.reading.stance import stance_at, stance_of
+from harness.authoring.reading.stance import is_about_versions, stance_at, stance_of
 from harness.authoring.reading.transcripts import Exchange
 from harness.failures.tracebacks import find_failures
 
@@ -21,7 +21,7 @@ _GOT = re.compile(
     r"|(?:result|output) (?:is|was)|actual(?: \w+)?(?=:))(?: me| only| just)?:? +" + _VALUE
 )
 _WANTED = re.compile(
-    r"\b(?i:should(?: \w+)? (?:be|return|print|give|output)|expect(?:ed|ing)?(?: \w+){0,3}?|instead of|rather than)"
+    r"\b(?i:should(?: \w+)? (?:be|return|print|give|output)|expect(?:ed|ing)?(?: \w+){0,4}?|instead of|rather than)"
     r":? +(?:an? )?" + _VALUE
 )
 _COMMENT = re.compile(
@@ -35,7 +35,7 @@ _COMMENT_REVERSED = re.compile(
 _COMMENT_MARKED = re.compile(
     r"(?i:(?:returns?|prints?|gives|outputs?|got)\b:?|[=-]>)? *(?P<actual>\S.*?)[ ,;(<!-]+(?i:wrong|incorrect|bug)\W*"
 )
-_MARKS_WRONG = re.compile(r"#.*\b(?:wrong|incorrect|bug|should|expected|unexpected|bad|fails?)\b", re.IGNORECASE)
+_MARKS_WRONG = re.compile(r"#.*\b(?:wrong|incorrect|bug|should|expected|unexpected|bad|fails?|not)\b", re.IGNORECASE)
 _ERROR_LINE = re.compile(r"^(?:\S+: )?(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
 _WARNING = re.compile(r"^.*\wWarning: .*\n?(?:  .*\n?)?", re.MULTILINE)
 _MOST_OUTPUTS, _MOST_VALUES = 8, 6
@@ -87,6 +87,15 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
     return called[:_MOST_VALUES] or sorted(found, key=lambda each: each.block)[-1:]
 
 
+def expected_output(paste: Paste, code_blocks: Collection[int]) -> str:
+    """Return the first output that a block or a sentence calls right, or nothing."""
+    right = (
+        each for number, each in enumerate(paste.blocks) if number not in code_blocks and stance_of(each) == "right"
+    )
+    wanted = (_WANTED.search(each.text) for each in paste.blocks if not each.fenced)
+    return next(filter(None, [*map(_literal, right), *(_value(each) for each in wanted if each)]), "")
+
+
 def _is_introduced_as_failing(block: Block) -> bool:
     lead = block.lead.rstrip(".:` ")
     return block.fenced and stance_at(lead, len(lead), len(lead)) == "wrong"
@@ -103,9 +112,12 @@ def _labelled(output: str, number: int, pieces: Sequence[Piece]) -> Iterator[Wro
 def _literal(block: Block) -> str:
     """Return a block's text if it can be output as it stands: fenced, or one short value under its heading."""
     text = textwrap.dedent(block.text).strip()
-    if re.search(r"(?i)version|system|environment", f"{block.heading} {block.lead}") and stance_of(block) is None:
-        return ""
-    if asks_version(block.lead) or re.search(r"(?i)version", block.heading) or find_failures([text]):
+    if (
+        block.language in ("diff", "patch")
+        or is_about_versions(block)
+        or asks_version(block.lead)
+        or find_failures([text])
+    ):
         return ""
     if block.fenced:
         return text
@@ -118,7 +130,12 @@ def _literal(block: Block) -> str:
 def _telling(output: str) -> str:
     """Return the output without warnings, or its error line alone, since the rest names the reporter's own files."""
     errors = _ERROR_LINE.findall(output)
-    return str(errors[-1]) if errors else _WARNING.sub("", output).strip("\n")
+    return str(errors[-1]) if errors else without_warnings(output)
+
+
+def without_warnings(output: str) -> str:
+    """Return the output without the warnings in it."""
+    return _WARNING.sub("", output).strip("\n")
 
 
 def _in_comments(piece: Piece) -> Iterator[WrongValue]:

@@ -22,7 +22,7 @@ from harness.spec.reading import read
 
 # Spacing, quotes, markup, and the module of a class, which is the reporter's file. `steady` does numbers and paths.
 _INCIDENTAL = re.compile(r"(?:\b\w+\.)+(?=[A-Z]\w*['>])|[\s'\"`*_\\\u2018\u2019\u201c\u201d]|\.*$")
-_SHORTEST_MESSAGE = 12  # by which one exception can be told from another of its class
+SHORTEST_MESSAGE = 12  # by which one exception can be told from another of its class
 
 
 def confirmed_symptom(claim: Claim, script: Script, attempt: Attempt) -> Keys | None:
@@ -91,14 +91,14 @@ def _same_failure(claim: Claim, claimed: Keys, script: Script, attempt: Attempt,
         return
     if is_exact:
         yield claimed
-        if len(reported.message) >= _SHORTEST_MESSAGE:  # the code may have moved since
+        if len(reported.message) >= SHORTEST_MESSAGE:  # the code may have moved since
             yield {key: value for key, value in claimed.items() if key != "frame"}
     if not is_exact and name == "AssertionError" and "frame" not in claimed:
         yield from _failed_assertion(script, seen)
     # What the sandbox lacks can raise any class, so only a message can vouch for such a failure.
     if missing_in(attempt):
         return
-    for failure in _failures_seen(claim, seen):
+    for failure in map(failure_of, seen.warned) if claim.kind == "warning" else failures_seen(seen):
         if failure.type.rpartition(".")[2] != name:
             continue
         observed = claimed_symptom(msgspec.structs.replace(claim, failure=failure), script)
@@ -107,9 +107,8 @@ def _same_failure(claim: Claim, claimed: Keys, script: Script, attempt: Attempt,
             yield observed
 
 
-def _failures_seen(claim: Claim, seen: Observation) -> list[Failure]:
-    if claim.kind == "warning":
-        return [failure_of(each) for each in seen.warned]
+def failures_seen(seen: Observation) -> list[Failure]:
+    """Return the exceptions that a script raised, or else those that it or its command printed."""
     printed = [each for each in find_failures([seen.output]) if each.frames]
     if seen.raised and seen.raised[0].name != "CalledProcessError":
         return [failure_of(each) for each in seen.raised]
@@ -119,6 +118,6 @@ def _failures_seen(claim: Claim, seen: Observation) -> list[Failure]:
 def _is_same_message(claim: Claim, reported: str, observed: str) -> bool:
     """Tell whether two messages differ only in incidental ways, or in what prose adds or cuts."""
     theirs, ours = (_INCIDENTAL.sub("", steady(each.strip().partition("\n")[0])) for each in (reported, observed))
-    if min(len(theirs), len(ours)) < _SHORTEST_MESSAGE:
+    if min(len(theirs), len(ours)) < SHORTEST_MESSAGE:
         return claim.in_prose and bool(observed) and reported.startswith(f"{observed} ")
     return theirs == ours or (claim.in_prose and (theirs.startswith(ours) or ours.startswith(theirs)))

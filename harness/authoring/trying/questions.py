@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from harness.authoring.reading import stated
 from harness.authoring.reading.report import Report
 from harness.authoring.trying.attempt import Attempt, Attempts
+from harness.authoring.trying.imports import imports_for
 from harness.authoring.trying.missing import Missing, missing_in
-from harness.authoring.trying.repairs import imports_for
 from harness.environments.target import HOST_OS
 
 

@@ -1,8 +1,6 @@
 """Give a draft what its last run showed to be missing, where there is evidence of what that is."""
 
-import json
 import re
-import sys
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,34 +12,10 @@ from harness.authoring.draft import Draft
 from harness.authoring.packages import imported_modules, is_known, knowledge
 from harness.authoring.reading.report import Report
 from harness.authoring.trying.attempt import Attempt, Attempts
+from harness.authoring.trying.imports import imports_for
 from harness.authoring.trying.missing import Missing
 
 _ADVICE = re.compile(r"pip3? install (?:-U |--upgrade )?['\"]?([\w.-]+)(\[[\w,-]+\])?")
-_USUAL_HOMES = (
-    "dataclasses enum collections typing functools pathlib datetime decimal fractions io abc copy uuid pprint"
-)
-# Runs in the cell. It looks through the packages' public modules, the shallowest first, and then the usual homes.
-_FIND_NAMES = """
-import importlib, json, pkgutil, warnings
-warnings.simplefilter("ignore")
-homes, pending = {}, list(PACKAGES)
-for module_name in pending:
-    if len(homes) == len(NAMES):
-        break
-    try:
-        module = importlib.import_module(module_name)
-    except BaseException:
-        continue
-    public = getattr(module, "__all__", None) or vars(module)
-    inner = [each[1] for each in pkgutil.iter_modules(getattr(module, "__path__", []))]
-    for name in NAMES:
-        if name not in homes and (name in public or name in inner):
-            homes[name] = module_name
-    if module_name in PACKAGES and module_name not in USUAL:
-        skipped = ("_", "test", "conftest", "setup")
-        pending += [module_name + "." + each for each in inner if not each.startswith(skipped)]
-print("\\nHOMES " + json.dumps(homes))
-"""
 
 
 def repaired(report: Report, attempt: Attempt, missing: Missing | None, attempts: Attempts) -> Draft | None:
@@ -51,7 +25,8 @@ def repaired(report: Report, attempt: Attempt, missing: Missing | None, attempts
         return with_program(draft, missing.name)
     if missing and missing.kind == "name":
         imports, unknown = imports_for(attempt, attempts)
-        return replace(draft, code=syntax.with_first_lines(draft.code, imports)) if imports and not unknown else None
+        is_found = imports and missing.name not in unknown
+        return replace(draft, code=syntax.with_first_lines(draft.code, imports)) if is_found else None
     if not attempt.seen and (used := _only_used(report, draft)) != list(draft.dependencies):
         return replace(draft, dependencies=used)
     wanted = _advised(attempt)
@@ -67,24 +42,6 @@ def with_program(draft: Draft, program: str) -> Draft | None:
     """Return the draft with the conda-forge package that has this program, or None if it has that already."""
     package = knowledge().programs[program]
     return None if package in draft.conda else replace(draft, conda=[*draft.conda, package])
-
-
-def imports_for(attempt: Attempt, attempts: Attempts) -> tuple[list[str], list[str]]:
-    """Return an import for each undefined name that the cell's packages export, and the names that none does."""
-    draft = attempt.draft
-    names = syntax.undefined_names(draft.code)
-    tops = [each.partition(".")[0] for each in imported_modules(draft.code)]
-    own = [module for module, package in knowledge().modules.items() if package == draft.subject]
-    packages = list(dict.fromkeys([*(own or [(draft.subject or "").replace("-", "_")]), *tops, *_USUAL_HOMES.split()]))
-    given = f"NAMES, PACKAGES, USUAL = {names!r}, {packages!r}, {_USUAL_HOMES.split()!r}"
-    seen = attempts.run(replace(draft, code=given + _FIND_NAMES, symptom={}, args=())).seen
-    printed = re.search(r"^HOMES (\{.*\})$", seen.output if seen else "", re.MULTILINE)
-    homes: dict[str, str] = json.loads(printed[1]) if printed else {}
-    modules = [name for name in names if name not in homes and (name in sys.stdlib_module_names or name in packages)]
-    imports = [f"import {name}" for name in modules]
-    for home in dict.fromkeys(homes.values()):
-        imports.append(f"from {home} import {', '.join(name for name in names if homes.get(name) == home)}")
-    return imports, [name for name in names if name not in homes and name not in modules]
 
 
 def _only_used(report: Report, draft: Draft) -> list[str]:

@@ -19,6 +19,7 @@ from harness.authoring.trying import questions
 from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.confirm import confirmed_symptom
 from harness.authoring.trying.missing import missing_in
+from harness.authoring.trying.recognise import recognised
 from harness.authoring.trying.repairs import repaired
 from harness.authoring.trying.settings import first_setting, other_settings, releases_to_try
 from harness.environments.index import Release
@@ -26,7 +27,7 @@ from harness.ledger.result import Outcome
 from harness.runs.driver import Answer
 
 log = logging.getLogger(__name__)
-_MOST_RUNS, _MOST_REPAIRS = 40, 8
+_MOST_RUNS, _MOST_REPAIRS, _MOST_COMPARED = 40, 8, 16
 
 
 class Tried(msgspec.Struct, frozen=True):
@@ -64,26 +65,48 @@ def try_report(report: Report, given: Given, attempts: Attempts) -> Tried:
         return Tried(plain, None, "nothing was run", [*asked, f"a version of {report.subject} that has the bug"])
 
     failed: dict[Script, list[Attempt]] = {}
+    working = tuple(_published(versions.working, published))
     for script, attempt in _attempts(report, given, scripts, releases, attempts):
-        confirmed = (
-            (claim, symptom) for claim in report.claims if (symptom := confirmed_symptom(claim, script, attempt))
-        )
-        if shown := next(confirmed, None):
-            working = nearest_working(tuple(_published(versions.working, published)), attempt.draft.reported)
-            draft = replace(attempt.draft, symptom=shown[1], working=working, doubts=list(_doubts(shown[0])))
-            answer = attempts.driver.answer(*attempts.cell_of(draft), fresh=True)
-            if answer.result.outcome is Outcome.REPRODUCED:
-                return Tried(draft, answer, attempt.place)
-            log.info("it showed once, but a second run was %s", answer.result.outcome)
-        elif not attempt.is_repeat:
+        if tried := _if_shown(report.claims, script, attempt, working, attempts):
+            return tried
+        if not attempt.is_repeat:
             log.info("tried %s: %s", attempt.place, attempt.ending)
         failed.setdefault(script, []).append(attempt)
-        if attempts.count >= _MOST_RUNS or not report.claims:
+        if attempts.count >= _MOST_RUNS:
             break
+    for script, attempt in _worth_comparing(failed):
+        for claim, code in recognised(report, script, attempt, attempts):
+            changed = attempts.run(replace(attempt.draft, code=code))
+            if tried := _if_shown([claim], script, changed, working, attempts):
+                return tried
     best = max(failed[scripts[0]], key=_closeness)
     wanted = f"{report.claims[0]} did not show" if report.claims else "the report shows no symptom"
     asked += questions.questions_after(report, best, attempts)
     return Tried(best.draft, None, f"{wanted}. On {best.place}: {best.ending}", asked)
+
+
+def _if_shown(
+    claims: Sequence[Claim], script: Script, attempt: Attempt, working: tuple[str, ...], attempts: Attempts
+) -> Tried | None:
+    """Return the finished draft if the attempt shows one of the claims, and a second run shows it again."""
+    confirmed = ((claim, symptom) for claim in claims if (symptom := confirmed_symptom(claim, script, attempt)))
+    if not (shown := next(confirmed, None)):
+        return None
+    nearest = nearest_working(working, attempt.draft.reported)
+    draft = replace(attempt.draft, symptom=shown[1], working=nearest, doubts=list(_doubts(shown[0])))
+    answer = attempts.driver.answer(*attempts.cell_of(draft), fresh=True)
+    if answer.result.outcome is Outcome.REPRODUCED:
+        return Tried(draft, answer, attempt.place)
+    log.info("it showed once, but a second run was %s", answer.result.outcome)
+    return None
+
+
+def _worth_comparing(failed: dict[Script, list[Attempt]]) -> list[tuple[Script, Attempt]]:
+    """Return the failed attempts whose output to look for in the report: the last repair in each setting."""
+    last = {(script, each.place): each for script, own in failed.items() for each in own if each.seen}
+    places = list(dict.fromkeys(place for _, place in last))
+    ordered = sorted(last, key=lambda key: places.index(key[1]))
+    return [(script, last[script, place]) for script, place in ordered][:_MOST_COMPARED]
 
 
 def _attempts(
@@ -103,7 +126,7 @@ def _attempts(
                 del drafts[script]  # no other release or setting would supply it
             else:
                 drafts[script], firsts[script] = attempt.draft, attempt
-        for script, first in firsts.items():
+        for script, first in firsts.items() if report.claims else ():
             for draft in other_settings(report, first, python_given=python_given):
                 yield from ((script, each) for each in _with_repairs(report, draft, attempts))
 

@@ -19,7 +19,11 @@ _MOST_RELEASES = 4
 
 
 def releases_to_try(versions: stated.StatedVersions, published: Sequence[Release], filed: date | None) -> list[str]:
-    """Return the releases that the report names, and then the newest of its day. None is one that is said to work."""
+    """Return the releases that the report names, the newest of its day, and others if it names none that exists.
+
+    None is one that is said to work.
+    """
+    every = published
     if filed:
         published = [each for each in published if not each.date or each.date.date() <= filed] or published
     working = {Version(each) for each in versions.working}
@@ -28,7 +32,28 @@ def releases_to_try(versions: stated.StatedVersions, published: Sequence[Release
     named = [each for each in dict.fromkeys(named) if Version(each) not in working][: _MOST_RELEASES - 1]
     final = [each.version for each in published if not Version(each.version).is_prerelease]
     newest = [each for each in final[-1:] if Version(each) not in working]
-    return list(dict.fromkeys([*named, *newest]))
+    is_named = any(Version(each.version) in map(Version, (*versions.failing, *versions.unnamed)) for each in published)
+    others = [] if is_named else _around(published, every, max(working, default=None))
+    return list(dict.fromkeys([*named, *newest, *(each for each in others if Version(each) not in working)]))
+
+
+def _around(published: Sequence[Release], every: Sequence[Release], working: Version | None) -> list[str]:
+    """Return the first release of the minor after the report's day, and the last of the two minors before that day's.
+
+    The reporter may have run a build from the repository, or a release that was no longer the newest.
+    """
+    minors = {Version(each.version).release[:2]: each.version for each in published if not _is_pre(each.version)}
+    newest = Version(next(reversed(minors.values()), "0"))
+    later = [each for each in every if Version(each.version).release[:2] > newest.release[:2]]
+    coming = next((Version(each.version) for each in later if not _is_pre(each.version)), None)
+    later = [each for each in later if not coming or Version(each.version) <= coming]
+    following = [each for each in later if each in published][-1:] or later[:1]
+    earlier = [each for each in list(minors.values())[-2:-4:-1] if not working or Version(each) > working]
+    return [*(each.version for each in following), *earlier]
+
+
+def _is_pre(version: str) -> bool:
+    return Version(version).is_prerelease
 
 
 def _meant_by(text: str, published: Sequence[Release], nearby: bool) -> list[str]:

@@ -1,0 +1,82 @@
+"""Find the imports that a fragment of code takes for granted, by asking the packages of its cell."""
+
+import json
+import re
+import sys
+
+from msgspec.structs import replace
+
+from harness.authoring import syntax
+from harness.authoring.packages import imported_modules, knowledge
+from harness.authoring.trying.attempt import Attempt, Attempts
+
+_USUAL_HOMES = (
+    "dataclasses enum collections typing functools itertools pathlib datetime decimal fractions io abc copy uuid pprint"
+)
+# Runs in the cell. It looks through the public modules, the shallowest first. A name that is only used as `name.attr`
+# may be the short form of a module: one that has all those attributes, and the name's letters in its own name's order.
+_FIND_IMPORTS = """
+import importlib, json, pkgutil, re, warnings
+warnings.simplefilter("ignore")
+found, pending = {}, STARRED + [each for each in PACKAGES if each not in STARRED]
+for home in pending:
+    if len(found) == len(NAMES):
+        break
+    try:
+        module = importlib.import_module(home)
+    except BaseException:
+        continue
+    public = getattr(module, "__all__", None) or vars(module)
+    inner = [each[1] for each in pkgutil.iter_modules(getattr(module, "__path__", []))]
+    for name, attributes in NAMES.items():
+        initials = ".*".join(name) if "." not in home else r"(.*\\.)?" + ".*".join(name)
+        if name in found:
+            continue
+        elif home in STARRED and name in public:
+            found[name] = ""
+        elif name in public or name in inner:
+            value = getattr(module, name, None)
+            if all(value is None or hasattr(value, each) for each in attributes):
+                found[name] = "from %s import %s" % (home, name)
+        elif attributes and len(name) < 5 and home not in USUAL and re.match(initials, home):
+            if all(hasattr(module, each) or each in inner for each in attributes):
+                found[name] = "import %s as %s" % (home, name)
+    if home not in USUAL and home.count(".") < 2:
+        skipped = ("_", "test", "conftest", "setup", "bench", "example")
+        pending += [home + "." + each for each in inner if not each.startswith(skipped)]
+print("\\nIMPORTS " + json.dumps(found))
+"""
+
+
+def imports_for(attempt: Attempt, attempts: Attempts) -> tuple[list[str], list[str]]:
+    """Return an import for each undefined name that the cell's packages export, and the names that none does."""
+    draft = attempt.draft
+    usual = {name: f"import {name}" for name in sys.stdlib_module_names} | knowledge().usual_imports
+    undefined = {name: syntax.attributes_of(name, draft.code) for name in syntax.undefined_names(draft.code)}
+    tops = [each.partition(".")[0] for each in imported_modules(draft.code)]
+    own = [module for module, package in knowledge().modules.items() if package == draft.subject]
+    packages = list(dict.fromkeys([*(own or [(draft.subject or "").replace("-", "_")]), *tops]))
+    imports = {name: f"import {name}" for name in undefined if name in packages}
+    imports |= {name: usual[name] for name, attributes in undefined.items() if attributes and name in usual}
+    imports.pop("datetime", None)  # as often the class, which its attributes tell
+    given = {
+        "NAMES": {name: attributes for name, attributes in undefined.items() if name not in imports},
+        "STARRED": re.findall(r"(?m)^from (\S+) import \*", draft.code),
+        "PACKAGES": [*packages, *_USUAL_HOMES.split()],
+        "USUAL": _USUAL_HOMES.split(),
+    }
+    code = "".join(f"{name} = {value!r}\n" for name, value in given.items()) + _FIND_IMPORTS
+    seen = attempts.run(replace(draft, code=code, symptom={}, args=())).seen
+    printed = re.search(r"^IMPORTS (\{.*\})$", seen.output if seen else "", re.MULTILINE)
+    imports |= json.loads(printed[1]) if printed else {}
+    imports |= {name: usual[name] for name in undefined if name not in imports and name in sys.stdlib_module_names}
+    return _joined(list(filter(None, imports.values()))), [name for name in undefined if name not in imports]
+
+
+def _joined(imports: list[str]) -> list[str]:
+    """Return the imports with one line for each module that names are taken from."""
+    lines = [each for each in imports if each.startswith("import ")]
+    taken = [each.split(" import ") for each in imports if each not in lines]
+    for home in dict.fromkeys(home for home, _ in taken):
+        lines.append(f"{home} import {', '.join(name for own, name in taken if own == home)}")
+    return lines

@@ -1,0 +1,65 @@
+"""Find where a report quotes a text that a run printed or raised."""
+
+import re
+
+from harness.authoring.reading.passages import Passage
+from harness.authoring.reading.stance import Stance, stance_before
+
+# What people add or drop when they copy output: spacing, quotes, commas, escapes, and the marks of quoted lines.
+_LOOSE = r"(?:[\s'\"`,\\\u2018\u2019\u201c\u201d]|(?<=\n)[ >#]+)"
+_TOKEN = re.compile(r"0x[0-9a-fA-F]{6,}|\w+|[^\w\s'\"`,\\]")
+_MOST_TOKENS = 2000
+_SHORTEST_ALONE = 12  # characters by which a text can be recognised without words that introduce it
+
+
+def is_whole_output(text: str, passage: Passage) -> bool:
+    """Tell whether the passage is this output and no more, but for layout, addresses and what "..." leaves out."""
+    ours, theirs = _squeezed(text), _squeezed(passage.text)
+    if not ours or ours == theirs:
+        return bool(ours)
+    first, *middle, last = theirs.split("...") if "..." in theirs else ("", "")
+    if len(first + "".join(middle) + last) < _SHORTEST_ALONE or not (ours.startswith(first) and ours.endswith(last)):
+        return False
+    rest = ours[len(first) :]
+    for part in middle:
+        _, found, rest = rest.partition(part) if part else ("", "...", rest)
+        if not found:
+            return False
+    return True
+
+
+def stances_on(text: str, passage: Passage) -> list[Stance | None]:
+    """Return what the passage says of the text, once for each place where it quotes it."""
+    if passage.is_output and is_whole_output(text, passage):
+        return [passage.stance]
+    is_long = len(_squeezed(text)) >= _SHORTEST_ALONE
+    if passage.is_output and passage.source:
+        return []
+    stances = []
+    for found in re.finditer(_pattern(text), passage.text):
+        before = passage.text[: found.start()]
+        if passage.is_output:
+            is_lines = not before.rpartition("\n")[2].strip("'\" ") and re.match(
+                r"\W*$", passage.text[found.end() :], re.M
+            )
+            stances += [passage.stance] if is_lines and is_long else []
+        elif (stance := stance_before(before)) or is_long or (passage.source and not before.strip("#=-> `'\"\n")):
+            stances.append(stance or passage.stance)
+    return stances
+
+
+def _squeezed(text: str) -> str:
+    lines = (re.sub(r"\s+(?:# |<-+ ).*", "", line) for line in text.split("\n"))
+    return "".join("0x" if each.startswith("0x") else each for each in _TOKEN.findall("\n".join(lines)))
+
+
+def _pattern(text: str) -> str:
+    tokens = _TOKEN.findall(text)
+    if not tokens or len(tokens) > _MOST_TOKENS:
+        return "(?!)"
+    pattern = r"(?<![\w.-])"
+    for previous, token in zip(["", *tokens], tokens, strict=False):
+        if previous:
+            pattern += _LOOSE + ("++" if previous[-1].isalnum() and token[0].isalnum() else "*+")
+        pattern += "0x[0-9a-fA-F]+" if re.match("0x.{6}", token) else re.escape(token)
+    return pattern + r"(?![\w(]|\.\w)"

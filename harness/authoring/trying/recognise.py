@@ -1,0 +1,169 @@
+"""Recognise a report's symptom in what a run did, where reading the report alone did not single it out.
+
+Whatever is recognised must stand in the report's own text, and must not be what the report calls right.
+"""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.authoring import syntax
+from harness.authoring.reading.claims import Claim
+from harness.authoring.reading.passages import Passage
+from harness.authoring.reading.report import Report
+from harness.authoring.reading.scripts import Script
+from harness.authoring.reading.stance import Stance
+from harness.authoring.reading.wrong_values import WrongValue, expected_output, without_warnings
+from harness.authoring.trying.attempt import Attempt, Attempts
+from harness.authoring.trying.confirm import SHORTEST_MESSAGE, failures_seen
+from harness.authoring.trying.missing import missing_in
+from harness.authoring.trying.quotations import is_whole_output, stances_on
+from harness.failures.scrub import steady
+from harness.failures.tracebacks import find_failures
+
+_MARK = "@@ statement @@"
+_MOST_OUTPUTS = 8
+
+
+class _Shown(msgspec.Struct, frozen=True):
+    """What one top-level statement printed or gave, and what the report says wherever it quotes that."""
+
+    statement: ast.stmt
+    output: str
+    quoted: list[tuple[Passage, Stance | None]]
+
+    @property
+    def stances(self) -> set[Stance | None]:
+        return {stance for _, stance in self.quoted}
+
+
+def recognised(report: Report, script: Script, attempt: Attempt, attempts: Attempts) -> Iterator[tuple[Claim, str]]:
+    """Yield each claim that the attempt and the report bear out together, with the code that should show it."""
+    if not attempt.seen:
+        return
+    if not missing_in(attempt):
+        yield from ((each, attempt.draft.code) for each in _quoted_exceptions(report, attempt))
+    if any(each.kind not in ("value", "assertion") and each.failure.message for each in report.claims):
+        return
+    if script.program:
+        yield from ((each, attempt.draft.code) for each in _quoted_lines(report, attempt))
+    else:
+        yield from _quoted_values(report, script, attempt, attempts)
+
+
+def _quoted_exceptions(report: Report, attempt: Attempt) -> Iterator[Claim]:
+    """Yield the exception of the run if the report quotes its message, and shows no exception of another class."""
+    logged = [each for each in report.claims if each.kind == "exception" and each.failure.message]
+    for failure in failures_seen(attempt.seen)[:1] if attempt.seen else ():
+        message = failure.message.strip().partition("\n")[0]
+        start = re.split(r"(?<=\w{2})\. ", message)[0].removesuffix(".")
+        name = failure.type.rpartition(".")[2]
+        blocks = {each.block for each in logged if each.failure.type.rpartition(".")[2] == name}
+        for passage in report.passages if len(start) >= SHORTEST_MESSAGE else ():
+            stances = stances_on(start, replace(passage, is_output=False, source=""))
+            is_bare = f"{name}:" not in passage.text  # with its class it was read before, and was not the claim
+            if stances and "right" not in stances and (passage.block in blocks if logged else is_bare):
+                yield Claim("exception", passage.block, failure)
+                return
+
+
+def _quoted_values(report: Report, script: Script, attempt: Attempt, attempts: Attempts) -> Iterator[tuple[Claim, str]]:
+    """Yield the outputs of the script's statements that the report shows as its result."""
+    code = attempt.draft.code
+    shown = _shown_by(code, report.passages, attempt, attempts)
+    quoted = [each for each in shown if each.quoted and "right" not in each.stances]
+    wrong = [each for each in quoted if "wrong" in each.stances]
+    if not wrong:
+        # Output that is only shown may be the part that works, so all that the script's blocks show must come back.
+        sources = {syntax.normalised(each.source) for each in report.passages if _is_own_output(each, script)}
+        is_called_wrong = any(each.value and each.value.is_called_wrong for each in report.claims)
+        if is_called_wrong or any(not each.quoted and _source(each.statement) in sources for each in shown):
+            return
+    if not (chosen := (wrong or quoted)[-_MOST_OUTPUTS:]):
+        return
+    last = chosen[-1]
+    cut = "\n".join(code.split("\n")[: last.statement.end_lineno]) + "\n"
+    passage = next(passage for passage, stance in last.quoted if stance == "wrong" or not wrong)
+    expected = _expected_for(last, report) if len(chosen) == 1 else ""
+    value = WrongValue(passage.block, tuple(each.output for each in chosen), expected, is_called_wrong=bool(wrong))
+    yield (
+        Claim("value", passage.block, value=value),
+        syntax.with_values_printed(cut, [each.statement.lineno for each in chosen]),
+    )
+
+
+def _shown_by(code: str, passages: Sequence[Passage], attempt: Attempt, attempts: Attempts) -> list[_Shown]:
+    """Run the code with each statement's value printed, and return what each one that finished showed."""
+    body = syntax.statements(code)
+    sources = {syntax.normalised(each.source) for each in passages}
+    echoed = [
+        each.lineno for each in body if isinstance(each, ast.Expr) or each is body[-1] or _source(each) in sources
+    ]
+    probe = syntax.with_statements_marked(code, _MARK, echoed)
+    seen = attempts.run(replace(attempt.draft, code=probe)).seen
+    shown = []
+    for statement, printed in zip(body, seen.output.split(f"{_MARK}\n")[:-1] if seen else (), strict=False):
+        output = without_warnings(printed).rstrip()
+        if not output or statement.col_offset or (output == "None" and _source(statement) not in sources):
+            continue
+        quoted = [
+            (passage, stance)
+            for passage in passages
+            if not passage.source or syntax.normalised(passage.source) == _source(statement)
+            for stance in stances_on(output, passage)
+        ]
+        # A value that the code spells out is its input, which the report's prose may well repeat.
+        is_input = " ".join(output.split()).strip("'\"") in code and not any(each.source for each, _ in quoted)
+        shown.append(_Shown(statement, output, [each for each in quoted if each[1] or not is_input]))
+    return shown
+
+
+def _source(statement: ast.stmt) -> str:
+    """Return a statement as the report has it, without the call that the script has added to print its value."""
+    return re.sub(r"(?s)^print\(repr\((.*)\)\)$", r"\1", ast.unparse(statement))
+
+
+def _is_own_output(passage: Passage, script: Script) -> bool:
+    is_value = passage.is_output and not find_failures([passage.text])
+    return is_value and bool(passage.source) and passage.block in script.blocks and passage.stance != "right"
+
+
+def _expected_for(shown: _Shown, report: Report) -> str:
+    """Return the right output that the report gives for this statement, or else for its code as a whole."""
+    beside = [
+        each.text
+        for each in report.passages
+        if each.stance == "right" and each.is_output and syntax.normalised(each.source) == _source(shown.statement)
+    ]
+    expected = next(iter(beside), "") or expected_output(
+        report.paste, [each.block for each in report.passages if each.source]
+    )
+    return "" if is_whole_output(shown.output, Passage(expected, 0)) else expected
+
+
+def _quoted_lines(report: Report, attempt: Attempt) -> Iterator[Claim]:
+    """Yield the lines of a command's output, if they are all that a pasted output says beyond its machine's details."""
+    printed = attempt.seen.output if attempt.seen else ""
+    ours = {_comparable(line): line.strip() for line in without_warnings(printed).split("\n")}
+    right = {_comparable(line) for each in report.passages if each.stance == "right" for line in each.text.split("\n")}
+    for passage in sorted(report.passages, key=lambda each: each.stance != "wrong"):
+        lines = dict.fromkeys(_comparable(line) for line in without_warnings(passage.text).split("\n"))
+        telling = [each for each in lines if each]
+        if not passage.is_output or passage.stance == "right" or not all(each in ours for each in telling):
+            continue
+        if actual := tuple(line for key, line in ours.items() if key in telling and key not in right):
+            value = WrongValue(passage.block, actual[-_MOST_OUTPUTS:], is_called_wrong=passage.stance == "wrong")
+            yield Claim("value", passage.block, value=value)
+
+
+def _comparable(line: str) -> str:
+    """Return a line without its layout and its files' names, or nothing if it describes a machine or a duration."""
+    of_machine = (
+        r"\d+\.\d+\.\d|\d\.\d+ ?(?:s|ms|seconds)\b|(?:^|\s)(?:~?/\w|[A-Z]:\\)|^\w+:\s*\S*$|\[?\.\.\.\]?|\d/10\b"
+    )
+    if re.search(of_machine, line.strip()) or not re.search(r"\w", line):
+        return ""
+    return re.sub(r"\S+\.py\b|(?<=Module )\S+|([-=_*!])\1{2,}|\s", "", steady(line) if ".py" in line else line)
