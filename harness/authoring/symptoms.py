@@ -15,6 +15,7 @@ from harness.platforms.base import Raised
 Keys = dict[str, header.Value]
 
 _MOST_LINES = 40
+_SOME_ASSERT = r"assert (?!False\b|0$)"
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 # Pythons differ in whether they name a method's class, and the suggestion is no part of the message.
 _VARIES_BY_PYTHON = re.compile(r"^(?:[\w<>]+\.)+(?=\w+\(\) (?:got|missing|takes))|\. Did you (?:mean|forget).*")
@@ -52,7 +53,7 @@ def claimed_symptom(claim: Claim, script: Script) -> Keys:
         case "hang":
             return {"hangs": True}
         case "assertion" if script.program:  # pytest marks the statement that failed
-            return {"output": f"^> +{escape(failure.message[:100]) or 'assert'}"}
+            return {"output": f"^> +{escape(failure.message[:100]) or _SOME_ASSERT}"}
         case "assertion":
             return {"raises": "AssertionError"}
         case _ if script.program:

@@ -75,6 +75,11 @@ def comments(code: str) -> list[tuple[str, str]]:
     return found
 
 
+def always_fails(statement: str) -> bool:
+    """Tell whether a statement is one such as `assert False`, which fails on purpose and on every release."""
+    return bool(re.match(r"assert (?:False|0)\s*(?:$|[,#])", statement))
+
+
 def normalised(source: str) -> str:
     """Return the last statement of the source, without its comments and spacing."""
     return "".join(map(ast.unparse, statements(source.strip())[-1:]))
@@ -147,6 +152,7 @@ def with_functions_called(code: str) -> str:
         for each in body
         if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)
         if re.match(r"test|main$|repro", each.name) and each.name not in used and not each.args.args
+        if not any("pytest" in ast.unparse(mark) for mark in each.decorator_list)
     ]
     return "\n".join([code, "", *calls, ""]) if calls else code
 

@@ -8,11 +8,12 @@ from typing import Literal
 import msgspec
 
 from harness.authoring.packages import library_module
-from harness.authoring.reading.paste import Paste
+from harness.authoring.reading.paste import Block, Paste
 from harness.authoring.reading.pieces import Piece
 from harness.authoring.reading.stance import is_about_versions, is_wished_for, stance_of, stance_of_comment
+from harness.authoring.reading.transcripts import python_exchanges
 from harness.authoring.reading.wrong_values import WrongValue, find_wrong_values
-from harness.authoring.syntax import comments, statements
+from harness.authoring.syntax import always_fails, comments, statements
 from harness.failures.tracebacks import Failure, find_failures, find_mentions, find_warnings
 
 _INSTALL_FAILED = re.compile(
@@ -52,7 +53,8 @@ def find_claims(paste: Paste, pieces: Sequence[Piece]) -> list[Claim]:
     Vaguer ones are left out, as is whatever a log shows on the way, so that no side issue is taken for the bug.
     """
     title = paste.title or ""
-    logged, quoted = list(_logged_exceptions(paste)), list(_quoted_exceptions(paste))
+    logged = [each for each in _logged_exceptions(paste) if not always_fails(_failed_statement(each, paste) or "")]
+    quoted = list(_quoted_exceptions(paste))
     in_logs = {each.failure.message.removesuffix(".") for each in logged}
     with_message = [each for each in quoted if each.failure.message and each.failure.message not in in_logs]
     named = [each for each in quoted if not each.failure.message]
@@ -62,8 +64,9 @@ def find_claims(paste: Paste, pieces: Sequence[Piece]) -> list[Claim]:
     raised = _of_one_class([*logged, *with_message], title)
     if raised and raised[0].failure.type.endswith("Warning"):  # a filter of the reporter's made it an error
         return [msgspec.structs.replace(each, kind="warning") for each in raised]
-    if raised and (statement := _failed_statement(raised[0], paste)):
-        return [Claim("assertion", raised[0].block, Failure("AssertionError", statement))]
+    if raised and _failed_statement(raised[0], paste):
+        failed = [(each.block, statement) for each in raised if (statement := _failed_statement(each, paste))]
+        return [Claim("assertion", block, Failure("AssertionError", statement)) for block, statement in failed]
     is_about_warning = "warn" in title.lower()
     ranked = (
         list(_install_failures(paste)),
@@ -116,9 +119,15 @@ def _logged_exceptions(paste: Paste) -> Iterator[Claim]:
     found = found or [
         Claim("exception", number, failures[0])
         for number, block in enumerate(paste.blocks)
-        if (failures := find_failures([block.text])) and failures[0].frames and "expect" not in block.lead.lower()
+        if (failures := find_failures([block.text]))
+        if (failures[0].frames and "expect" not in block.lead.lower()) or _is_session_after_sentence(block)
     ]
     yield from sorted(found, key=lambda each: (each.failure.logged, not each.failure.frames))
+
+
+def _is_session_after_sentence(block: Block) -> bool:
+    """Tell whether a block is a session that the words before it, being a whole sentence, need not be about."""
+    return block.lead.endswith(".") and "expect" not in block.heading.lower() and bool(python_exchanges(block.text))
 
 
 def _quoted_exceptions(paste: Paste) -> Iterator[Claim]:
@@ -152,6 +161,7 @@ def _assertions(pieces: Sequence[Piece]) -> list[Claim]:
     """Return a claim if the report's code asserts something, which says what is right."""
     for piece in pieces:
         for node in ast.walk(ast.Module(statements(piece.source) if piece.kind != "data" else [], [])):
-            if isinstance(node, ast.Assert) or (isinstance(node, ast.Attribute) and node.attr.startswith("assert")):
+            is_helper = isinstance(node, ast.Attribute) and node.attr.startswith("assert")
+            if is_helper or (isinstance(node, ast.Assert) and not always_fails(ast.unparse(node))):
                 return [Claim("assertion", piece.block)]
     return []

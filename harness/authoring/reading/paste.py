@@ -27,6 +27,8 @@ class Block(msgspec.Struct, frozen=True):
     heading: str = ""
     lead: str = ""
     """The line of prose right before a fenced block."""
+    sequel: str = ""
+    """The line of prose right after it."""
 
     @property
     def inline_code(self) -> list[str]:
@@ -118,8 +120,9 @@ def _read_markdown(text: str) -> Paste:
                 f"{language}\n{token.content}" if re.search(r"[ (]", language) and "title=" not in language else ""
             )
             content = content or re.sub(r"\A(?:python3?|py)\n(?=import |from )", "", token.content)
-            blocks += [*prose, Block(content, True, language.lower(), heading, lead)]
             position = token.map[1]
+            sequel = next(filter(None, map(str.strip, lines[position : position + 3])), "")
+            blocks += [*prose, Block(content, True, language.lower(), heading, lead, sequel)]
     blocks += _prose_blocks(lines[position:], heading)
     title = tokens[1].content if titled else None
     return Paste(text, title or None, tuple(block for block in blocks if block.text.strip()))

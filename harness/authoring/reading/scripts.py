@@ -14,11 +14,10 @@ from harness.authoring.reading import commands
 from harness.authoring.reading.claims import Claim
 from harness.authoring.reading.pieces import FILE_NAME, Piece
 from harness.authoring.reading.transcripts import Exchange
-from harness.failures.tracebacks import find_failures
+from harness.failures.tracebacks import Frame, find_failures
 
 _MOST_SCRIPTS = 6
 _TEST_FILE = "test_it.py"
-_SHOWS_VALUE = re.compile(r"__repr__|_repr_(?:png|html|svg|latex)_")
 _AMBIGUOUS_MODULES = ("datetime", "code", "test")  # as often a class or a variable
 
 
@@ -51,21 +50,23 @@ class _Assembler:
         self._python = [piece for piece in pieces if piece.kind in ("code", "prompt")]
         self._blocks = [piece for piece in self._python if not piece.inline]
         self._files = [piece for piece in pieces if piece.name]
-        self._entered = [frame.function.rpartition(".")[2] for each in claims[:1] for frame in each.failure.frames[:4]]
         self._values = [claim.value for claim in claims if claim.value]
         self._shown = {syntax.normalised(source) for value in self._values for source in value.sources} - {""}
 
     def scripts(self) -> Iterator[Script]:
         """Yield a script for each piece, one for all of them together, and those that the traceback implies."""
+        showing = [each for each in self._blocks if self._shown & {syntax.normalised(e.source) for e in each.exchanges}]
+        if showing[1:] and not self._values[0].is_called_wrong:
+            needed = [each for piece in showing for each in self._with_definitions(piece)]
+            yield self._from_python([each for each in self._blocks if each in needed])
         for piece in sorted((each for each in self._pieces if each.kind != "data"), key=self._distance):
             if piece.kind == "shell":
                 yield from self._from_session(piece)
             else:
-                script = self._from_python(self._with_definitions(piece))
-                if _needs_pytest(script.code):
-                    file = msgspec.structs.replace(piece, exchanges=(Exchange(script.code),), name=None)
-                    yield self._from_commands([f"pytest {piece.name or _TEST_FILE}"], [file], piece.block)
-                yield script
+                chain = self._with_definitions(piece)
+                if _needs_pytest(piece.source):
+                    yield self._under_pytest(chain)
+                yield self._from_python(chain)
         if self._blocks[1:]:
             yield self._from_python(self._blocks)
         if self._claims:
@@ -102,12 +103,20 @@ class _Assembler:
             last = body[-1].lineno if not self._shown and "print" not in parts[-1] else None
             shown = [each.lineno for each in body if each.lineno == last or ast.unparse(each) in self._shown]
             code = syntax.with_values_printed(code, shown)
-        if method := next(filter(_SHOWS_VALUE.fullmatch, self._entered), None):
+        if method := self._claims and _display_method(self._claims[0].failure.frames):
             code = syntax.with_last_value_given_to(code, method)
         code = syntax.with_first_lines(code, list(self._usual_imports(code)))
         files = [each for each in self._files if each not in chain and (_imports(code, each) or _mentions(code, each))]
         blocks = frozenset(each.block for each in chain)
         return Script(syntax.with_first_lines(code, _writing(files)), blocks, modules=_modules_of(code, files))
+
+    def _under_pytest(self, chain: Sequence[Piece]) -> Script:
+        """Return the script that writes the code as a file of tests and runs it."""
+        code = "\n".join(each.source for each in chain)
+        code = syntax.with_first_lines(code, list(self._usual_imports(code)))
+        file = Piece("code", chain[-1].block, (Exchange(code),))
+        shows_output = " -s" if "print(" in code else ""
+        return self._from_commands([f"pytest{shows_output} {chain[-1].name or _TEST_FILE}"], [file], file.block)
 
     def _source_of(self, piece: Piece, is_last: bool) -> str:
         """Return a piece's code. That of a session ends where the bug shows, and lacks what failed on the way."""
@@ -188,6 +197,14 @@ class _Assembler:
         if program and self._blocks and not any(each.kind == "shell" for each in self._pieces):
             name = _TEST_FILE if program[1] == "pytest" else "example.py"
             yield from self._from_session(Piece("shell", claim.block, (Exchange(f"{program[1]} {name}"),)))
+
+
+def _display_method(frames: Sequence[Frame]) -> str | None:
+    """Return the method by which a prompt or a notebook was showing a value, if the traceback starts there."""
+    functions = " ".join(each.function for each in frames[:6])
+    if frames and frames[0].path.endswith("formatters.py") and (form := re.search("latex|html|svg|png", functions)):
+        return f"_repr_{form[0]}_"
+    return "__repr__" if "__repr__" in functions else None
 
 
 def _needs_pytest(code: str) -> bool:

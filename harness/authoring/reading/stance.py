@@ -25,9 +25,15 @@ _CUES = re.compile(
 _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|\b(?:but|until|whereas|while|however|though|although)\b", re.IGNORECASE)
 _EXPECTED = re.compile(r"(?<!un)(?<!not )expect|\bshould\b|\bought\b|\bdesired\b|\binstead of\b|\brather than\b", re.I)
 _ACTUAL = re.compile(
-    r"\bactual|\bobserved|\bcurrent|\bhappen(?:s|ed)|\binstead\b(?! of| expect)|\b(?:get|got|getting|see|seeing)\b"
-    r"|\b(?:outputs?|results?|prints?|printed|gives|returns|produces|yields|shows)\b",
+    r"\bactual|\bobserved|\bcurrent|\bhappen(?:s|ed)|\binstead\b(?! of| expect|, \w+ing\b)"
+    r"|\b(?:get|got|getting|see|seeing|outputs?|results?|prints?|printed|gives|returns|produces|yields|shows)\b",
     re.IGNORECASE,
+)
+# A sentence that goes on after a block, as in "which is correct" or "works as expected".
+_APPROVES = re.compile(
+    r"(?:(?!but|and|while|whereas|however|instead|should|when|if)[a-z]|Which |Works )"
+    r"(?:(?!not\b|n't|but\b|should)[^.,;:]){0,80}"
+    r"(?:\bas expected|\bis (?:correct|right|fine|expected)|orks (?:fine|well))"
 )
 _GOT = re.compile(
     r"\b(?:actual\w*|gets?|got|getting|(?:output|result|print|return|produce|yield|show|give|become|evaluate)\w*)\b|[=-]>",
@@ -56,6 +62,8 @@ def stance_at(text: str, start: int, end: int) -> Stance | None:
 
 def stance_of(block: Block) -> Stance | None:
     """Return whether a block is introduced as the right output or as the one that the reporter got."""
+    if _APPROVES.match(block.sequel):
+        return "right"
     for words in (_CLAUSE_END.split(block.lead.rstrip(".:` "))[-1], block.heading):
         expected = [found.start() for found in _EXPECTED.finditer(words)]
         if expected and not re.search(r"\b(?:got|get|actual\w*)\b", words[expected[-1] + 12 :]):
@@ -79,7 +87,7 @@ def stance_before(words: str) -> Stance | None:
     # In "should return" the verb is part of the wish, and in "expected 1, got" it ends the wish.
     if wanted and not (got and re.search(r",| and ", clause[max(wanted) : got[-1].start()])):
         return "right"
-    return "wrong" if got or stance_at(clause, len(clause), len(clause)) == "wrong" else None
+    return "wrong" if got else None
 
 
 def stance_of_comment(text: str) -> Stance | None:

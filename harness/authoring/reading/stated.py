@@ -16,7 +16,7 @@ from harness.authoring.packages import spellings
 from harness.authoring.reading.paste import Paste
 from harness.authoring.reading.stance import stance_at
 
-_NUMBER = r"v?(?P<number>\d{1,4}(?:\.\d{1,8}){1,3}(?:[.-]?(?:(?:a|b|rc|post)\d+|dev\d*))*)(?!\.?\d|\.[x*])"
+_NUMBER = r"(?:v\.?)?(?P<number>\d{1,4}(?:\.\d{1,8}){1,3}(?:[.-]?(?:(?:a|b|rc|post)\d+|dev\d*))*)(?!\.?\d|\.[x*])"
 _ANSWER = rf"[^\n]{{0,60}}\n\s{{0,9}}(?:[a-z]{{0,9}}\n)?[ '\"]*{_NUMBER}"  # below a heading, perhaps in a fence
 _SMALL_WORD = re.compile(
     r"a|after|against|and|as|at|before|broken|but|for|from|ha[dsv]e?|in|is|it|latest|of|on|only|or|released?"

@@ -1,5 +1,6 @@
 """Find the wrong output that a report shows, and the right one where it gives that too."""
 
+import ast
 import re
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
@@ -10,6 +11,7 @@ from harness.authoring.reading.paste import Block, Paste
 from harness.authoring.reading.pieces import Piece, asks_version
 from harness.authoring.reading.stance import is_about_versions, stance_at, stance_of
 from harness.authoring.reading.transcripts import Exchange
+from harness.authoring.syntax import statements
 from harness.failures.tracebacks import find_failures
 
 _VALUE = (
@@ -75,7 +77,6 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
         *(each for number, block in enumerate(paste.blocks) for each in _in_prose(block, number, paste, right)),
     ]
     found = [each for each in found if all(each.actual) and each.actual != (each.expected,)]
-    # Output that is only shown may be the part that works. If nothing is called wrong, the last is what it leads up to.
     called = [each for each in found if each.is_called_wrong]
     # "I see" introduces right output too, so it gives way to a block that is introduced with a word of failing.
     if faulted := [each for each in called if _is_introduced_as_failing(paste.blocks[each.block])]:
@@ -84,7 +85,18 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
             for each in called
             if each in faulted or each.expected or _MARKS_WRONG.search(paste.blocks[each.block].text)
         ]
-    return called[:_MOST_VALUES] or sorted(found, key=lambda each: each.block)[-1:]
+    return called[:_MOST_VALUES] or _all_together(found)
+
+
+def _all_together(shown: Sequence[WrongValue]) -> list[WrongValue]:
+    """Return the outputs that are only shown as one. Any one alone may be the part that works."""
+    last = sorted(shown, key=lambda each: each.block)[-1:]
+    typed = [each for each in shown if each.sources]
+    if not last or last[0] not in typed:
+        return last
+    actual = tuple(output for each in typed for output in each.actual)
+    sources = tuple(source for each in typed for source in each.sources)
+    return [WrongValue(last[0].block, actual[-_MOST_OUTPUTS:], "", sources[-_MOST_OUTPUTS:], is_called_wrong=False)]
 
 
 def expected_output(paste: Paste, code_blocks: Collection[int]) -> str:
@@ -156,13 +168,8 @@ def _in_transcript(piece: Piece, paste: Paste, pieces: Sequence[Piece], right: s
     if not shown or stance == "right":
         return
     marked = [each for each in shown if _MARKS_WRONG.search(f"{each.source}\n{each.output}")]
-    last = (marked or shown)[-1]
-    other_runs = [
-        (other.block, each.output)
-        for other in pieces
-        for each in other.exchanges
-        if each.source == last.source and each.output != last.output and _has_value(each)
-    ]
+    last = (marked or [each for each in shown if _other_runs(each, piece, pieces)] or shown)[-1]
+    other_runs = _other_runs(last, piece, pieces)
     # Of two runs of one input, the old and right one comes first, unless the words say otherwise.
     if not stance and any(block > piece.block and stance_of(paste.blocks[block]) != "right" for block, _ in other_runs):
         return
@@ -174,6 +181,26 @@ def _in_transcript(piece: Piece, paste: Paste, pieces: Sequence[Piece], right: s
     yield WrongValue(
         piece.block, actual, expected, tuple(each.source for each in chosen), bool(marked or expected or stance)
     )
+
+
+def _other_runs(typed: Exchange, piece: Piece, pieces: Sequence[Piece]) -> list[tuple[int, str]]:
+    """Return the block and output of each run of the same input that gave something else, from the same values."""
+
+    def assignments(of: Piece) -> set[str]:
+        return {ast.unparse(each) for each in statements(of.source) if isinstance(each, ast.Assign)}
+
+    return [
+        (other.block, each.output)
+        for other in pieces
+        for each in other.exchanges
+        if each.source.strip() == typed.source.strip() and each.output != typed.output and _has_value(each)
+        if other is not piece
+        and assignments(max(piece, other, key=_place)) <= assignments(min(piece, other, key=_place))
+    ]
+
+
+def _place(piece: Piece) -> int:
+    return piece.block
 
 
 def _has_value(exchange: Exchange) -> bool:

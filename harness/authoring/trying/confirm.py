@@ -9,6 +9,7 @@ from harness.authoring.packages import imported_modules, library_module
 from harness.authoring.reading.claims import Claim
 from harness.authoring.reading.scripts import Script
 from harness.authoring.symptoms import Keys, claimed_symptom, failure_of, symptom_for, value_symptom
+from harness.authoring.syntax import always_fails
 from harness.authoring.trying.attempt import Attempt
 from harness.authoring.trying.missing import missing_in
 from harness.errors import Uninstallable
@@ -74,7 +75,11 @@ def _failed_assertion(script: Script, seen: Observation, statement: str = "") ->
     own = [line for path, line, _ in frames if path == frames[0][0]]
     # The frames count the lines of the header too, so take the statement from the printed traceback.
     printed = re.findall(rf'File "{re.escape(frames[0][0])}", line {own[-1]}, .*\n +(.*)', seen.output)
-    if not printed or (re.match(r"assert\b", printed[-1]) and frames[-1][0] != frames[0][0]):
+    if (
+        not printed
+        or always_fails(printed[-1])
+        or (re.match(r"assert\b", printed[-1]) and frames[-1][0] != frames[0][0])
+    ):
         return
     # This is the statement, or a call of a helper such as assert_equal.
     if "assert" in printed[-1] and printed[-1] in script.code and printed[-1].startswith(statement):

@@ -51,7 +51,7 @@ def recognised(report: Report, script: Script, attempt: Attempt, attempts: Attem
     if script.program:
         yield from ((each, attempt.draft.code) for each in _quoted_lines(report, attempt))
     else:
-        yield from _quoted_values(report, script, attempt, attempts)
+        yield from _quoted_values(report, attempt, attempts)
 
 
 def _quoted_exceptions(report: Report, attempt: Attempt) -> Iterator[Claim]:
@@ -70,17 +70,17 @@ def _quoted_exceptions(report: Report, attempt: Attempt) -> Iterator[Claim]:
                 return
 
 
-def _quoted_values(report: Report, script: Script, attempt: Attempt, attempts: Attempts) -> Iterator[tuple[Claim, str]]:
+def _quoted_values(report: Report, attempt: Attempt, attempts: Attempts) -> Iterator[tuple[Claim, str]]:
     """Yield the outputs of the script's statements that the report shows as its result."""
     code = attempt.draft.code
     shown = _shown_by(code, report.passages, attempt, attempts)
     quoted = [each for each in shown if each.quoted and "right" not in each.stances]
     wrong = [each for each in quoted if "wrong" in each.stances]
     if not wrong:
-        # Output that is only shown may be the part that works, so all that the script's blocks show must come back.
-        sources = {syntax.normalised(each.source) for each in report.passages if _is_own_output(each, script)}
+        # Output that is only shown may be the part that works, so all that the report's sessions show must come back.
+        matched = [passage for each in shown for passage, _ in each.quoted]
         is_called_wrong = any(each.value and each.value.is_called_wrong for each in report.claims)
-        if is_called_wrong or any(not each.quoted and _source(each.statement) in sources for each in shown):
+        if is_called_wrong or any(_is_session_output(each) and each not in matched for each in report.passages):
             return
     if not (chosen := (wrong or quoted)[-_MOST_OUTPUTS:]):
         return
@@ -107,7 +107,11 @@ def _shown_by(code: str, passages: Sequence[Passage], attempt: Attempt, attempts
     shown = []
     for statement, printed in zip(body, seen.output.split(f"{_MARK}\n")[:-1] if seen else (), strict=False):
         output = without_warnings(printed).rstrip()
-        if not output or statement.col_offset or (output == "None" and _source(statement) not in sources):
+        if (
+            not output
+            or statement.col_offset
+            or (output == "None" and statement is not body[-1] and _source(statement) not in sources)
+        ):
             continue
         quoted = [
             (passage, stance)
@@ -126,9 +130,9 @@ def _source(statement: ast.stmt) -> str:
     return re.sub(r"(?s)^print\(repr\((.*)\)\)$", r"\1", ast.unparse(statement))
 
 
-def _is_own_output(passage: Passage, script: Script) -> bool:
+def _is_session_output(passage: Passage) -> bool:
     is_value = passage.is_output and not find_failures([passage.text])
-    return is_value and bool(passage.source) and passage.block in script.blocks and passage.stance != "right"
+    return is_value and bool(syntax.normalised(passage.source)) and passage.stance != "right"
 
 
 def _expected_for(shown: _Shown, report: Report) -> str:
