@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from harness.authoring import syntax
 from harness.authoring.packages import imported_modules, knowledge
 from harness.authoring.trying.attempt import Attempt, Attempts
+from harness.authoring.trying.missing import missing_in
 
 _USUAL_HOMES = (
     "dataclasses enum collections typing functools itertools pathlib datetime decimal fractions io abc copy uuid pprint"
@@ -52,7 +53,9 @@ def imports_for(attempt: Attempt, attempts: Attempts) -> tuple[list[str], list[s
     """Return an import for each undefined name that the cell's packages export, and the names that none does."""
     draft = attempt.draft
     usual = {name: f"import {name}" for name in sys.stdlib_module_names} | knowledge().usual_imports
-    undefined = {name: syntax.attributes_of(name, draft.code) for name in syntax.undefined_names(draft.code)}
+    missing = missing_in(attempt)  # a name that the code binds only later looks defined
+    names = [*syntax.undefined_names(draft.code), *([missing.name] if missing and missing.kind == "name" else [])]
+    undefined = {name: syntax.attributes_of(name, draft.code) for name in names}
     tops = [each.partition(".")[0] for each in imported_modules(draft.code)]
     own = [module for module, package in knowledge().modules.items() if package == draft.subject]
     packages = list(dict.fromkeys([*(own or [(draft.subject or "").replace("-", "_")]), *tops]))
