@@ -46,7 +46,7 @@ def _in_piece(piece: Piece, stance: Stance | None) -> Iterator[Passage]:
     of_all = stance if stance == "right" else None
     for each in piece.exchanges if piece.kind != "data" else ():
         for source, text in comments(each.source):
-            yield Passage(text, piece.block, of_all, source=source)
+            yield Passage(text, piece.block, stance_of_comment(text) or of_all, source=source)
         if each in printing:
             remarks = " ".join(re.findall(r"(?:\s#|<-+) (.*)", f"{each.source[-300:]}\n{each.output}"))
             own = stance_of_comment(remarks) or (stance if each is printing[-1] else of_all)

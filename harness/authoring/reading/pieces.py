@@ -147,7 +147,7 @@ def _is_printed_value(script: str, block: Block) -> bool:
         return False
     called = [node.func for each in body for node in ast.walk(each) if isinstance(node, ast.Call)]
     by_name = all(isinstance(each, ast.Name) and each.id != "print" for each in called)
-    return not called or (by_name and stance_of(block) is not None)
+    return not called or (by_name and stance_of(msgspec.structs.replace(block, sequel="")) is not None)
 
 
 def _scripts_among_prose(text: str) -> Iterator[Exchange]:
@@ -189,7 +189,8 @@ def _leading_script(lines: list[str], in_prose: bool) -> str:
 
 def _as_python(code: str) -> str:
     """Return code that Python 3 can run: IPython's lines and `<-- remarks` become comments, and `print x` a call."""
+    code = re.sub(r"(?m)^([^#\n]*[^#\s]) +(<-{2,} [^'\"\n]*)$", r"\1  # \2", code)  # it may parse, as a comparison
     if not isinstance(parse(code), SyntaxError):
         return code
-    code = re.sub(r"(?m)(?<=\S) +(<-{2,} .*)", r"  # \1", with_print_called(_TIMED.sub("", code)))
+    code = with_print_called(_TIMED.sub("", code))
     return _MAGIC.sub(lambda line: f"{line[1]}{'pass  ' if line[1] else ''}# {line[2]}", code)

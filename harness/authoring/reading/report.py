@@ -140,7 +140,7 @@ def _may_be_used(report: Report, project: str, suspects: Sequence[str]) -> bool:
     if not is_known(package) and not stated.stated_versions(report.paste.text, package).failing:
         return False
     is_unexplained = not all(map(report.vouches_for, report.requirements(script.modules)))
-    if undefined_names(script.code) or script.program:
+    if script.program or any(undefined_names(each.code) for each in report.scripts):
         return True
     return not suspects or (not report.passed and is_unexplained)
 

@@ -8,10 +8,13 @@ from harness.authoring.reading.paste import Block
 Stance = Literal["right", "wrong"]
 
 _NOT = r"(?:not|n't|n\u2019t|nt|no longer|never|stopped|cannot|fails to|unable to)(?: be)?"
-_WORKS = r"work(?:s|ed|ing)?|pass(?:es|ed)|succeed(?:s|ed)?|installs|fine|good|ok|okay|correct(?:ly)?|fixe[sd]"
+_WORKS = (
+    r"work(?:s|ed|ing)?|pass(?:es|ed)|succeed(?:s|ed)?|installs|fine|good|ok|okay|correct(?:ly)?|fixe[sd]"
+    r"|sensible|properly"
+)
 _FAILS = (
     r"fail\w*|br(?:eak|oke)\w*|bad|crash\w*|regress\w*|wrong|incorrect\w*|unexpected\w*|rais(?:es|ed)|throws|errors?"
-    r"|since|introduced|affected|buggy"
+    r"|since|introduced|affected|buggy|odd|weird|strange\w*"
 )
 _CUES = re.compile(
     rf"(?P<right>\b(?:no|without(?: any| an)?) (?:such )?(?:error|problem|issue|warning)s?\b|\bprints nothing\b"
@@ -35,6 +38,7 @@ _APPROVES = re.compile(
     r"(?:(?!not\b|n't|but\b|should)[^.,;:]){0,80}"
     r"(?:\bas expected|\bis (?:correct|right|fine|expected)|orks (?:fine|well))"
 )
+_OBJECTS = re.compile(r"(?i)(?:but |however,? )?(?:I(?:'d| would)? expect|(?:this|which|that) is (?:wrong|incorrect))")
 _GOT = re.compile(
     r"\b(?:actual\w*|gets?|got|getting|(?:output|result|print|return|produce|yield|show|give|become|evaluate)\w*)\b|[=-]>",
     re.IGNORECASE,
@@ -74,7 +78,7 @@ def stance_of(block: Block) -> Stance | None:
             return cue
         if _ACTUAL.search(words):
             return "wrong"
-    return None
+    return "wrong" if _OBJECTS.match(block.sequel) else None
 
 
 def stance_before(words: str) -> Stance | None:

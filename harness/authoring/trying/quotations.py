@@ -8,6 +8,7 @@ from harness.authoring.reading.stance import Stance, stance_before
 # What people add or drop when they copy output: spacing, quotes, commas, escapes, and the marks of quoted lines.
 _LOOSE = r"(?:[\s'\"`,\\\u2018\u2019\u201c\u201d]|(?<=\n)[ >#]+)"
 _TOKEN = re.compile(r"0x[0-9a-fA-F]{6,}|\w+|[^\w\s'\"`,\\]")
+_CALLED_RIGHT = re.compile(r"(?i)[`'\" (]*(?:is |was |as )?(?:expected|correct)\b(?!:? *[`\d\[({])")
 _MOST_TOKENS = 2000
 _SHORTEST_ALONE = 12  # characters by which a text can be recognised without words that introduce it
 
@@ -43,6 +44,8 @@ def stances_on(text: str, passage: Passage) -> list[Stance | None]:
                 r"\W*$", passage.text[found.end() :], re.M
             )
             stances += [passage.stance] if is_lines and is_long else []
+        elif _CALLED_RIGHT.match(passage.text, found.end()):
+            stances.append("right")
         elif (stance := stance_before(before)) or is_long or (passage.source and not before.strip("#=-> `'\"\n")):
             stances.append(stance or passage.stance)
     return stances

@@ -131,7 +131,8 @@ def _source(statement: ast.stmt) -> str:
 
 
 def _is_session_output(passage: Passage) -> bool:
-    is_value = passage.is_output and not find_failures([passage.text])
+    """Tell whether a passage is the value of one statement, at a prompt or in a comment, and is not called right."""
+    is_value = not find_failures([passage.text]) if passage.is_output else bool(re.match(r"\s*[\[({]", passage.text))
     return is_value and bool(syntax.normalised(passage.source)) and passage.stance != "right"
 
 
@@ -142,9 +143,9 @@ def _expected_for(shown: _Shown, report: Report) -> str:
         for each in report.passages
         if each.stance == "right" and each.is_output and syntax.normalised(each.source) == _source(shown.statement)
     ]
-    expected = next(iter(beside), "") or expected_output(
-        report.paste, [each.block for each in report.passages if each.source]
-    )
+    outputs = {each.block for each in report.passages if each.is_output and not each.source}
+    code = [number for number, each in enumerate(report.paste.blocks) if each.fenced and number not in outputs]
+    expected = next(iter(beside), "") or expected_output(report.paste, code)
     return "" if is_whole_output(shown.output, Passage(expected, 0)) else expected
 
 

@@ -15,6 +15,7 @@ from harness.authoring.reading import stated
 from harness.authoring.reading.claims import Claim
 from harness.authoring.reading.report import Report
 from harness.authoring.reading.scripts import Script
+from harness.authoring.syntax import undefined_names
 from harness.authoring.trying import questions
 from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.confirm import confirmed_symptom
@@ -43,7 +44,7 @@ class Tried(msgspec.Struct, frozen=True):
 def try_report(report: Report, given: Given, attempts: Attempts) -> Tried:
     """Return the first draft that shows the report's symptom, or else the one that came closest."""
     report = _with_subject_on_index(report, given, attempts)
-    scripts = scripts_of(report)
+    scripts = _without_comparisons(report, scripts_of(report))
     asked = list(questions.questions_before_running(report))
     plain = untried_draft(report, given)
     if not report.subject or not (given.subject or report.vouches_for(report.subject)):
@@ -83,6 +84,26 @@ def try_report(report: Report, given: Given, attempts: Attempts) -> Tried:
     wanted = f"{report.claims[0]} did not show" if report.claims else "the report shows no symptom"
     asked += questions.questions_after(report, best, attempts)
     return Tried(best.draft, None, f"{wanted}. On {best.place}: {best.ending}", asked)
+
+
+def _without_comparisons(report: Report, scripts: list[Script]) -> list[Script]:
+    """Return the scripts without those that only show how another package behaves, where others use the subject."""
+
+    def packages(script: Script) -> set[str]:
+        return set(report.requirements(script.modules))
+
+    if report.subject in report.requirements(report.passed):
+        return scripts
+    foreign = [
+        each
+        for each in scripts
+        if packages(each) and report.subject not in packages(each) and not (each.program or undefined_names(each.code))
+    ]
+    others = [each for each in scripts if each not in foreign]
+    if not any(report.subject in packages(each) or undefined_names(each.code) for each in others):
+        return scripts
+    blocks = {block for each in foreign for block in each.blocks}
+    return [each for each in others if not each.blocks & blocks] or others
 
 
 def _if_shown(

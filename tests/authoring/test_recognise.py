@@ -1,0 +1,122 @@
+"""`repro new --try` finds a symptom that a report only quotes, and nothing else. The reports are made up."""
+
+import pytest
+
+from harness.authoring.reading.passages import Passage
+from harness.authoring.reading.report import read_report
+from harness.authoring.trying.quotations import stances_on
+from harness.failures.tracebacks import find_failures
+from tests.authoring.test_try import CODE, OPENING, tried, written
+
+ROWS = "def ready():\n    return 'ready to work'\ndef rows():\n    return {}\n"
+
+
+@pytest.fixture
+def rows(index):
+    index.add("tiny", "1.0", ROWS.format("[3, 1, 2]"))
+    index.add("tiny", "1.1", ROWS.format("[1, 2, 3]"))
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "```\nimport tiny\ntiny.ready()\ntiny.rows()\n```\nI would expect [1,2,3], yet what I get is [3,1,2].",
+        "```\nimport tiny\nfound = tiny.rows()\n# [3, 1, 2]\ntiny.missing\n```",
+        "```\nimport tiny\nprint(tiny.rows())\n```\nprints\n> [3, 1, 2]",
+        "```\n>>> import tiny\n>>> tiny.rows()\n[3,\n 1,\n 2]\n```\nThey are not sorted.",
+        "```\n>>> import tiny\n>>> tiny.rows()\n[3, 1, 2]\n```\nAnd\n```\n>>> tiny.ready()\n'ready to work'\n```\n",
+        "```\n>>> import tiny\n>>> tiny.rows()\n[3, 1, 2]\n```\n\n"
+        "Then I get\n```\n>>> tiny.ready()\n'ready to work'\n```\nwhich is correct.",
+    ],
+    ids=["prose", "comment", "quotation", "layout", "two sessions", "approved session"],
+)
+def test_a_quoted_value_gives_a_true_timeline(project, rows, report):
+    tried(project, f"{OPENING}tiny: 1.0\n\n{report}")
+    assert project.repro("matrix", "bug", "--json").outcomes == {"1.0": "reproduced", "1.1": "clean"}
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "```\nimport tiny\ntiny.rows()\n```\nIt should return [3, 1, 2], and does something else.",
+        "```\nimport tiny\ntiny.ready()  # 'ready to work', fine\ntiny.rows()  # [9, 9]\n```",
+        "```\n>>> import tiny\n>>> tiny.rows()\n[9, 9]\n```\nAnd\n```\n>>> tiny.ready()\n'ready to work'\n```",
+        "```\nimport tiny\ndef test_it():\n    assert False\n```\nThe test is skipped.",
+    ],
+    ids=["wished for", "called right", "the other session", "an assert that always fails"],
+)
+def test_output_that_is_not_the_bug_is_not_taken_for_it(project, rows, report):
+    tried(project, f"{OPENING}{report}", "--release", "1.0", status=1)
+    assert project.ledger() == []
+
+
+def test_an_exception_of_another_package_that_is_shown_for_comparison_is_not_taken(project, index, rows):
+    index.add("other", "1.0", "def rows():\n    raise ValueError('there are no rows')")
+    theirs = "```\n>>> import other\n>>> other.rows()\nValueError: there are no rows\n```"
+    report = f"{OPENING}tiny: 1.0\nother: 1.0\n\n```\n>>> rows()\n[3, 1, 2]\n```\nCompare\n{theirs}"
+    assert "ValueError: there are no rows did not show" in tried(project, report, status=1).out
+
+
+def test_a_message_without_its_class_is_recognised(project, index):
+    index.add("tiny", "1.0", "def work():\n    raise KeyError('the table has no such row')")
+    tried(project, f"{OPENING}{CODE}It stops and tells me that the table has no such row.")
+    assert written(project).header.symptom[0].raises == "KeyError"
+
+
+def test_the_lines_of_a_command_are_recognised_whatever_its_files_are_called(project, index):
+    body = "def main():\n    print('tiny 1.0.0 at /opt/tiny')\n    print('a.py:3: the name is too short')"
+    index.add("tiny", "1.0", body, scripts={"tiny": "tiny:main"})
+    output = "tiny 1.0.0 at /home/me/tiny\nsrc/mine.py:17: the name is too short"
+    tried(project, f"{OPENING}```\n$ tiny --strict\n{output}\n```")
+    assert written(project).header.symptom[0].output == (r"^ *a\.py:3: the name is too short *$",)
+
+
+def test_a_short_name_for_a_module_is_imported(project, index):
+    index.add("tiny", "1.0", "def work():\n    raise TypeError('the bug')")
+    tried(project, f"{OPENING}```\ntn.work()\n```\n```\nTypeError: the bug\n```\ntiny: 1.0")
+    assert "import tiny as tn\n" in written(project).source
+
+
+def test_an_earlier_release_is_tried_where_the_report_names_none(project, index):
+    index.history("tiny", "cBc")
+    assert "reproduced on tiny 1.1" in tried(project, f"{OPENING}{CODE}```\nTypeError: the bug\n```").out
+
+
+@pytest.mark.parametrize(
+    ("words", "stances"),
+    [
+        ("It returns 12.", ["wrong"]),
+        ("It should return 12.", ["right"]),
+        ("I expected 11, and got `12`", ["wrong"]),
+        ("I have 12 files.", []),
+        ("It returns 123, 1.12 or 12.5.", []),
+    ],
+)
+def test_a_short_value_counts_only_where_words_introduce_it(words, stances):
+    assert stances_on("12", Passage(words, 0)) == stances
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("python\nimport tiny\nprint 'rows', tiny.rows()", "print('rows', tiny.rows())"),
+        ("import tiny\ndef test_it(capsys):\n    tiny.rows()", 'subprocess.run(["pytest", "test_it.py"], check=True)'),
+        (">>> import tiny\n>>> tiny.rows()  <--- here", "tiny.rows()  # <--- here"),
+    ],
+)
+def test_code_is_made_to_run(code, line):
+    assert line in read_report(f"```\n{code}\n```\n```\nTypeError: the bug\n```", "report.md").scripts[0].code.split(
+        "\n"
+    )
+
+
+def test_a_value_is_shown_as_the_notebook_showed_it():
+    log = "/env/IPython/core/formatters.py in __call__(self)\n/env/site-packages/tiny/a.py in _repr_html_(self)"
+    report = read_report(f"{CODE}```\n{log}\nTypeError: the bug\n```", "report.md")
+    assert report.scripts[0].code.endswith("(tiny.work())._repr_html_()\n")
+
+
+def test_a_printed_call_is_no_exception_and_a_shortened_traceback_is_one():
+    assert find_failures(["array(2.)"]) == []
+    (failure,) = find_failures(["Traceback (most recent call last):\n...\nNotSorted: the rows"])
+    assert (failure.type, failure.message) == ("NotSorted", "the rows")
