@@ -12,7 +12,7 @@ from harness.authoring.draft import Draft, Given
 from harness.authoring.reading import stated
 from harness.authoring.reading.report import Report
 from harness.authoring.reading.scripts import Script
-from harness.authoring.symptoms import claimed_symptom
+from harness.authoring.symptoms import claimed_symptom, on_any_release
 
 _ONLY_INSTALLS = '"""The bug is a failure to install, so there is nothing left to run."""\n'
 _HANG_SECONDS = 30
@@ -38,7 +38,7 @@ def draft_of(report: Report, script: Script) -> Draft:
         subject=subject,
         reported=reported,
         working=nearest_working(versions.working, reported),
-        symptom=claimed_symptom(claim, script) if claim else {},
+        symptom=on_any_release(claimed_symptom(claim, script), reported) if claim else {},
         title=report.paste.title and re.sub(r"^(?:\[[^\]]*\]:? *)+|^BUG: *", "", report.paste.title),
         source=report.source,
         python=next(iter(stated.stated_pythons(report.paste.text)), None),

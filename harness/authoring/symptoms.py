@@ -63,6 +63,14 @@ def claimed_symptom(claim: Claim, script: Script) -> Keys:
     return symptom_for(failure, script.modules)
 
 
+def on_any_release(symptom: Keys, release: str | None) -> Keys:
+    """Return the symptom with a wildcard for the release's number, with which every other release would be clean."""
+    if not release or release.count(".") < 2:  # a shorter one may be a value
+        return symptom
+    number = rf"(?<![\d.]){re.escape(escape(release))}(?!\d|\\\.\d)"
+    return {key: re.sub(number, r"\\d\\S*", each) if isinstance(each, str) else each for key, each in symptom.items()}
+
+
 def message_pattern(message: str) -> str | None:
     """Return a regex for the stable start of a message, on any Python."""
     return pattern_for(_VARIES_BY_PYTHON.sub("", message))

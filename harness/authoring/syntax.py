@@ -126,12 +126,12 @@ def with_statements_marked(code: str, mark: str, echoed: Collection[int]) -> str
     return "\n".join([*marked, ""])
 
 
-def with_last_value_given_to(code: str, method: str) -> str:
-    """Return the code with this method called on its last expression, as a prompt does to show a value."""
+def with_last_value_in(code: str, form: str) -> str:
+    """Return the code with the expression that ends it, if it does not print, in the place of the form's `{}`."""
     last = statements(code)[-1:]
     if not last or not isinstance(last[0], ast.Expr) or _is_print(last[0].value):
         return code
-    return _replaced(code, last[0], f"({ast.get_source_segment(code, last[0])}).{method}()")
+    return _replaced(code, last[0], form.format(ast.get_source_segment(code, last[0])))
 
 
 def with_awaits_run(code: str) -> str:

@@ -120,3 +120,30 @@ def test_a_printed_call_is_no_exception_and_a_shortened_traceback_is_one():
     assert find_failures(["array(2.)"]) == []
     (failure,) = find_failures(["Traceback (most recent call last):\n...\nNotSorted: the rows"])
     assert (failure.type, failure.message) == ("NotSorted", "the rows")
+
+
+def test_the_number_of_the_release_is_no_part_of_the_symptom(project, index):
+    for version in ("1.0.1", "1.0.2"):
+        index.add("tiny", version, f"def work():\n    print('tiny {version} found 3 differences')")
+    tried(project, f"{OPENING}{CODE}I get\n```\ntiny 1.0.1 found 3 differences\n```")
+    assert set(project.repro("matrix", "bug", "--json").outcomes.values()) == {"reproduced"}
+
+
+@pytest.mark.parametrize("method", ["__repr__", "_repr_png_"])
+def test_an_exception_from_showing_the_last_value_is_found(project, index, method):
+    index.add("tiny", "1.0", f"class work:\n    def {method}(self):\n        raise TypeError('the bug')")
+    assert "reproduced on" in tried(project, f"{OPENING}{CODE}```\nTypeError: the bug\n```").out
+
+
+def test_a_file_that_the_report_shows_without_its_name_is_written(project, index):
+    index.add("tiny", "1.0", "def load(name):\n    raise ValueError('bad row: ' + open(name).read())")
+    code = "```\nimport tiny\ntiny.load('rows.dat')\n```\n```\nValueError: bad row: 1 2 x\n```"
+    assert "reproduced on" in tried(project, f"{OPENING}With this input:\n```\n1 2 x\n```\nand\n{code}").out
+
+
+def test_code_that_uses_no_package_is_given_to_the_projects_command(project, index):
+    body = "import sys\ndef main():\n    print(sys.argv[1] + ':1: unused ' + open(sys.argv[1]).read().split()[1])"
+    body += "\n    sys.exit(4)"
+    index.add("tiny", "1.0", body, scripts={"tiny": "tiny:main"})
+    tried(project, f"{OPENING}```python\nimport abc\n```\n### Actual\n```\n/tmp/a.py:1: unused abc\n```\ntiny: 1.0")
+    assert written(project).header.symptom[0].output == (r"^ *example\.py:1: unused abc *$",)

@@ -80,7 +80,8 @@ def _pieces_in(block: Block, number: int) -> Iterator[Piece]:
     name = _file_name(block)
     if block.language in ("output", "diff", "patch"):
         return
-    if exchanges := python_exchanges(block.text):
+    is_debugged = re.match(r"\s*\$ ", block.text) and ">>> " not in re.sub(">{4,}", "", block.text)
+    if not (is_debugged and "(Pdb" in block.text) and (exchanges := python_exchanges(block.text)):
         before = _scripts_among_prose(block.text.partition(">>>")[0]) if ">>>" in block.text else ()
         yield from (Piece("code", number, (each,)) for each in before)
         yield Piece("prompt", number, tuple(Exchange(_as_python(each.source), each.output) for each in exchanges))

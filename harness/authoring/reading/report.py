@@ -80,7 +80,7 @@ def read_report(text: str, name: str, subject: str | None = None) -> Report:
 
     in_paths = re.findall(r"(?:site|dist)-packages[\\/]+(\w+)", paste.text)
     packages = filter(None, (subject, project, *installed))
-    scripts = assemble_scripts(pieces, claims, {*in_paths, *(each.replace("-", "_") for each in packages)})
+    scripts = assemble_scripts(pieces, claims, {*in_paths, *(each.replace("-", "_") for each in packages)}, project)
     imported = scripts[0].modules if scripts else ()
     own = own_modules(frames, imported)
     imported = tuple(module for module in imported if module.partition(".")[0] not in own)

@@ -33,9 +33,18 @@ class Script(msgspec.Struct, frozen=True):
     """What it imports from packages, in the files that it writes too."""
 
 
-def assemble_scripts(pieces: Sequence[Piece], claims: Sequence[Claim], modules: Collection[str]) -> list[Script]:
-    """Return the scripts to try, the likeliest first. `modules` are those that the report is known to be about."""
-    scripts = list(_Assembler(pieces, claims, modules).scripts())
+def assemble_scripts(
+    pieces: Sequence[Piece], claims: Sequence[Claim], modules: Collection[str], project: str | None = None
+) -> list[Script]:
+    """Return the scripts to try, the likeliest first.
+
+    `modules` are those that the report is known to be about, and `project` is where it was filed.
+    """
+    assembler = _Assembler(pieces, claims, modules)
+    scripts = list(assembler.scripts())
+    # Code that needs nothing from any package is the input of the project's own command, as a linter's is.
+    if project and scripts and not any(e.modules or e.program or syntax.undefined_names(e.code) for e in scripts):
+        scripts += assembler.given_to(project)
     # Code that uses no package seldom shows a package's bug.
     scripts.sort(key=lambda each: not (each.modules or each.program))
     first = {(each.code, each.args): each for each in reversed(scripts)}
@@ -72,6 +81,13 @@ class _Assembler:
         if self._claims:
             yield from self._from_frames(self._claims[0])
 
+    def given_to(self, program: str) -> Iterator[Script]:
+        """Yield the script that runs a program on the report's code, for a report that shows no command."""
+        name = _TEST_FILE if program == "pytest" else "example.py"
+        if self._blocks and not any(each.kind == "shell" for each in self._pieces):
+            block = self._claims[0].block if self._claims else self._blocks[0].block
+            yield from self._from_session(Piece("shell", block, (Exchange(f"{program} {name}"),)))
+
     def _distance(self, piece: Piece) -> tuple[int, ...]:
         """Rank a piece. The one that shows the bug usually stands right before what it printed."""
         at = self._claims[0].block if self._claims else 0
@@ -104,7 +120,7 @@ class _Assembler:
             shown = [each.lineno for each in body if each.lineno == last or ast.unparse(each) in self._shown]
             code = syntax.with_values_printed(code, shown)
         if method := self._claims and _display_method(self._claims[0].failure.frames):
-            code = syntax.with_last_value_given_to(code, method)
+            code = syntax.with_last_value_in(code, f"({{}}).{method}()")
         code = syntax.with_first_lines(code, list(self._usual_imports(code)))
         files = [each for each in self._files if each not in chain and (_imports(code, each) or _mentions(code, each))]
         blocks = frozenset(each.block for each in chain)
@@ -194,9 +210,7 @@ class _Assembler:
             if frames
             else None
         )
-        if program and self._blocks and not any(each.kind == "shell" for each in self._pieces):
-            name = _TEST_FILE if program[1] == "pytest" else "example.py"
-            yield from self._from_session(Piece("shell", claim.block, (Exchange(f"{program[1]} {name}"),)))
+        yield from self.given_to(program[1]) if program else ()
 
 
 def _display_method(frames: Sequence[Frame]) -> str | None:

@@ -21,11 +21,17 @@ from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.confirm import SHORTEST_MESSAGE, failures_seen
 from harness.authoring.trying.missing import missing_in
 from harness.authoring.trying.quotations import is_whole_output, stances_on
-from harness.failures.scrub import steady
 from harness.failures.tracebacks import find_failures
 
 _MARK = "@@ statement @@"
 _MOST_OUTPUTS = 8
+# A version, a duration, a path, a setting, an omission or a score.
+_OF_MACHINE = re.compile(
+    r"\d+\.\d+\.\d|\d\.\d+ ?(?:s|ms|seconds)\b|(?:^|\s)(?:~?/\w|[A-Z]:\\)|^[a-z]+:\s*\S*$|\.\.\.|\d/10\b"
+)
+_AS_IN_NOTEBOOK = """shown = {}
+for method in ("_repr_html_", "_repr_latex_", "_repr_png_"):  # as a notebook shows a value
+    getattr(shown, method, str)()"""
 
 
 class _Shown(msgspec.Struct, frozen=True):
@@ -46,12 +52,21 @@ def recognised(report: Report, script: Script, attempt: Attempt, attempts: Attem
         return
     if not missing_in(attempt):
         yield from ((each, attempt.draft.code) for each in _quoted_exceptions(report, attempt))
+    if attempt.seen.exit == 0 and not script.program:
+        raised = [each for each in report.claims if each.kind == "exception"]
+        yield from ((each, code) for code in _with_last_value_shown(attempt.draft.code) for each in raised[:1])
     if any(each.kind not in ("value", "assertion") and each.failure.message for each in report.claims):
         return
     if script.program:
         yield from ((each, attempt.draft.code) for each in _quoted_lines(report, attempt))
     else:
         yield from _quoted_values(report, attempt, attempts)
+
+
+def _with_last_value_shown(code: str) -> list[str]:
+    """Return the code with its last value shown as a prompt shows it, and as a notebook does. Either may raise."""
+    forms = (syntax.with_last_value_in(code, each) for each in ("repr({})", _AS_IN_NOTEBOOK))
+    return [each for each in forms if each != code]
 
 
 def _quoted_exceptions(report: Report, attempt: Attempt) -> Iterator[Claim]:
@@ -166,9 +181,7 @@ def _quoted_lines(report: Report, attempt: Attempt) -> Iterator[Claim]:
 
 def _comparable(line: str) -> str:
     """Return a line without its layout and its files' names, or nothing if it describes a machine or a duration."""
-    of_machine = (
-        r"\d+\.\d+\.\d|\d\.\d+ ?(?:s|ms|seconds)\b|(?:^|\s)(?:~?/\w|[A-Z]:\\)|^\w+:\s*\S*$|\[?\.\.\.\]?|\d/10\b"
-    )
-    if re.search(of_machine, line.strip()) or not re.search(r"\w", line):
+    named = re.sub(r"\S+\.py\b(?::\d+)*|(?<=Module )\S+", "FILE", line.strip())
+    if _OF_MACHINE.search(named) or not re.search(r"\w", named):
         return ""
-    return re.sub(r"\S+\.py\b|(?<=Module )\S+|([-=_*!])\1{2,}|\s", "", steady(line) if ".py" in line else line)
+    return re.sub(r"([-=_*!])\1{2,}|\s", "", named)

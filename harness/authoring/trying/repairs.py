@@ -10,16 +10,18 @@ from packaging.utils import canonicalize_name
 from harness.authoring import syntax
 from harness.authoring.draft import Draft
 from harness.authoring.packages import imported_modules, is_known, knowledge
+from harness.authoring.reading import commands
 from harness.authoring.reading.report import Report
 from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.imports import imports_for
 from harness.authoring.trying.missing import Missing
+from harness.failures.tracebacks import find_failures
 
 _ADVICE = re.compile(r"pip3? install (?:-U |--upgrade )?['\"]?([\w.-]+)(\[[\w,-]+\])?")
 
 
 def repaired(report: Report, attempt: Attempt, missing: Missing | None, attempts: Attempts) -> Draft | None:
-    """Return the draft with the missing package, program or imports, or None if nothing says where they come from."""
+    """Return the draft with the missing package, program, file or imports, or None if nothing gives them."""
     draft = attempt.draft
     if missing and missing.kind == "program":
         return with_program(draft, missing.name)
@@ -27,6 +29,9 @@ def repaired(report: Report, attempt: Attempt, missing: Missing | None, attempts
         imports, unknown = imports_for(attempt, attempts)
         is_found = imports and missing.name not in unknown
         return replace(draft, code=syntax.with_first_lines(draft.code, imports)) if is_found else None
+    if missing and missing.kind == "file" and (text := _content_of(missing.name, report)):
+        lines = commands.writing({missing.name: text})
+        return None if lines[2] in draft.code else replace(draft, code=syntax.with_first_lines(draft.code, lines))
     if not attempt.seen and (used := _only_used(report, draft)) != list(draft.dependencies):
         return replace(draft, dependencies=used)
     wanted = _advised(attempt)
@@ -42,6 +47,16 @@ def with_program(draft: Draft, program: str) -> Draft | None:
     """Return the draft with the conda-forge package that has this program, or None if it has that already."""
     package = knowledge().programs[program]
     return None if package in draft.conda else replace(draft, conda=[*draft.conda, package])
+
+
+def _content_of(name: str, report: Report) -> str | None:
+    """Return the block that the report gives as this file: one that is introduced as a file, and shows no failure."""
+    if not re.fullmatch(r"(?:\./)?(?:[\w-]+/){0,4}[\w-]+\.\w+", name):
+        return None
+    cues = rf"(?i){re.escape(name)}|\b(?:file|input|data|contents?|{name.rpartition('.')[2]})\b"
+    blocks = (report.paste.blocks[each.block] for each in report.passages if each.is_output and not each.source)
+    shown = [each for each in blocks if re.search(cues, each.lead) and not find_failures([each.text])]
+    return min(shown, key=lambda each: name not in each.lead).text if shown else None
 
 
 def _only_used(report: Report, draft: Draft) -> list[str]:

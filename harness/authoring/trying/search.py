@@ -15,6 +15,7 @@ from harness.authoring.reading import stated
 from harness.authoring.reading.claims import Claim
 from harness.authoring.reading.report import Report
 from harness.authoring.reading.scripts import Script
+from harness.authoring.symptoms import on_any_release
 from harness.authoring.syntax import undefined_names
 from harness.authoring.trying import questions
 from harness.authoring.trying.attempt import Attempt, Attempts
@@ -110,11 +111,12 @@ def _if_shown(
     claims: Sequence[Claim], script: Script, attempt: Attempt, working: tuple[str, ...], attempts: Attempts
 ) -> Tried | None:
     """Return the finished draft if the attempt shows one of the claims, and a second run shows it again."""
-    confirmed = ((claim, symptom) for claim in claims if (symptom := confirmed_symptom(claim, script, attempt)))
+    confirmed = ((claim, keys) for claim in claims if (keys := confirmed_symptom(claim, script, attempt)))
     if not (shown := next(confirmed, None)):
         return None
     nearest = nearest_working(working, attempt.draft.reported)
-    draft = replace(attempt.draft, symptom=shown[1], working=nearest, doubts=list(_doubts(shown[0])))
+    symptom = on_any_release(shown[1], attempt.draft.reported)
+    draft = replace(attempt.draft, symptom=symptom, working=nearest, doubts=list(_doubts(shown[0])))
     answer = attempts.driver.answer(*attempts.cell_of(draft), fresh=True)
     if answer.result.outcome is Outcome.REPRODUCED:
         return Tried(draft, answer, attempt.place)
