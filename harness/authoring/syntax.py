@@ -105,7 +105,7 @@ def with_first_lines(code: str, lines: Sequence[str]) -> str:
 
 def with_values_printed(code: str, lines: Collection[int]) -> str:
     """Return the code with the values of the top-level statements on these lines printed, as a prompt shows them."""
-    for each in reversed(statements(code)):
+    for each in reversed({each.lineno: each for each in statements(code)}.values()):  # the last of `a; b`
         match each:
             case ast.Expr(value) if each.lineno in lines and not _is_print(value):
                 form = "print(repr(({})))" if isinstance(value, ast.Tuple) else "print(repr({}))"
@@ -118,10 +118,11 @@ def with_values_printed(code: str, lines: Collection[int]) -> str:
 def with_statements_marked(code: str, mark: str, echoed: Collection[int]) -> str:
     """Return the code with the mark printed after each top-level statement, and the values on the lines `echoed`."""
     marked = []
+    last_in_line = {each.lineno: each for each in statements(code)}.values()
     for each in statements(code):
         source = ast.unparse(each)
         is_future = isinstance(each, ast.ImportFrom) and each.module == "__future__"
-        source = with_values_printed(source, [1]) if each.lineno in echoed else source
+        source = with_values_printed(source, [1]) if each.lineno in echoed and each in last_in_line else source
         marked += ["" if is_future else source, f"print({mark!r})"]
     return "\n".join([*marked, ""])
 

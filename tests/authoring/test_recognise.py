@@ -27,8 +27,10 @@ def rows(index):
         "```\n>>> import tiny\n>>> tiny.rows()\n[3, 1, 2]\n```\nAnd\n```\n>>> tiny.ready()\n'ready to work'\n```\n",
         "```\n>>> import tiny\n>>> tiny.rows()\n[3, 1, 2]\n```\n\n"
         "Then I get\n```\n>>> tiny.ready()\n'ready to work'\n```\nwhich is correct.",
+        "```\n>>> import tiny; tiny.ready()\n\u27e8ready\u27e9\n>>> tiny.rows()\n[3, 1, 2]\n```",
+        "```\n>> import tiny\n>> tiny.rows()\n[3, 1, 2]\n```",
     ],
-    ids=["prose", "comment", "quotation", "layout", "two sessions", "approved session"],
+    ids=["prose", "comment", "quotation", "layout", "two sessions", "approved session", "drawn", "short prompt"],
 )
 def test_a_quoted_value_gives_a_true_timeline(project, rows, report):
     tried(project, f"{OPENING}tiny: 1.0\n\n{report}")
@@ -61,6 +63,12 @@ def test_a_message_without_its_class_is_recognised(project, index):
     index.add("tiny", "1.0", "def work():\n    raise KeyError('the table has no such row')")
     tried(project, f"{OPENING}{CODE}It stops and tells me that the table has no such row.")
     assert written(project).header.symptom[0].raises == "KeyError"
+
+
+def test_a_warning_without_its_class_is_recognised(project, index):
+    index.add("tiny", "1.0", "import warnings\ndef work():\n    warnings.warn('the table has no names')")
+    tried(project, f'{OPENING}{CODE}It complains that "the table has no names".')
+    assert written(project).header.symptom[0].warns == "UserWarning"
 
 
 def test_the_lines_of_a_command_are_recognised_whatever_its_files_are_called(project, index):

@@ -70,6 +70,9 @@ def stance_of(block: Block) -> Stance | None:
         return "right"
     for words in (_CLAUSE_END.split(block.lead.rstrip(".:` "))[-1], block.heading):
         expected = [found.start() for found in _EXPECTED.finditer(words)]
+        # After a whole sentence about what should happen, code shows what does.
+        if words is not block.heading and block.lead.endswith(".") and re.search(r"\bimport \w", block.text):
+            expected = []
         if expected and not re.search(r"\b(?:got|get|actual\w*)\b", words[expected[-1] + 12 :]):
             return "right"
         if words is not block.heading and _EXPECTED.search(block.heading) and not _ACTUAL.search(block.heading):

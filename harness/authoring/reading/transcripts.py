@@ -8,7 +8,10 @@ import msgspec
 
 from harness.authoring.syntax import parse
 
-_PYTHON_PROMPT = re.compile(r"\s*(?:>>>(?: |$|(?=\w))|(?:In ?\[\d+\]:|i?pdb>|\(Pdb\+*\))(?: |$))")
+_PYTHON_PROMPT = re.compile(
+    r"\s*(?:>>>(?: |$|(?=\w))|>> ?(?=import |from \S+ import |[\w.]+(?:\(| = ))"
+    r"|(?:In ?\[\d+\]:|i?pdb>|\(Pdb\+*\))(?: |$))"
+)
 _CONTINUATION = re.compile(r"\s*\.{3,4}:?(?: |$)")
 _OUT = re.compile(r"^\s*Out ?\[\d+\]: ?")
 _SHELL_PROMPT = re.compile(

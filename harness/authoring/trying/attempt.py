@@ -58,7 +58,8 @@ class Attempts:
 
     def cell_of(self, draft: Draft) -> tuple[Repro, Cell]:
         """Return the draft as a repro, and the cell that `repro run` would choose for it."""
-        runnable = msgspec.structs.replace(draft, symptom=draft.symptom or {"exit": 0})
+        # A cell notes warnings only for a symptom that asks for one.
+        runnable = msgspec.structs.replace(draft, symptom=draft.symptom or {"warns": "Warning"})
         repro = parse_repro(runnable.text(), self.path)
         series = series_for(self.driver.project.matrix, repro, self.python, self.platform)
         return repro, series.at(release_for(self.driver.resources, repro, draft.reported))

@@ -16,7 +16,8 @@ _SHORTEST_ALONE = 12  # characters by which a text can be recognised without wor
 def is_whole_output(text: str, passage: Passage) -> bool:
     """Tell whether the passage is this output and no more, but for layout, addresses and what "..." leaves out."""
     ours, theirs = _squeezed(text), _squeezed(passage.text)
-    if not ours or ours == theirs:
+    is_reordered = ours[:1] == theirs[:1] == "{" and _items(text) == _items(passage.text)
+    if not ours or ours == theirs or is_reordered:
         return bool(ours)
     first, *middle, last = theirs.split("...") if "..." in theirs else ("", "")
     if len(first + "".join(middle) + last) < _SHORTEST_ALONE or not (ours.startswith(first) and ours.endswith(last)):
@@ -49,6 +50,11 @@ def stances_on(text: str, passage: Passage) -> list[Stance | None]:
         elif (stance := stance_before(before)) or is_long or (passage.source and not before.strip("#=-> `'\"\n")):
             stances.append(stance or passage.stance)
     return stances
+
+
+def _items(text: str) -> list[str]:
+    """Return the items of a printed set or dictionary, whose order may differ from run to run."""
+    return sorted(_squeezed(each) for each in text.strip().strip("{}").split(","))
 
 
 def _squeezed(text: str) -> str:

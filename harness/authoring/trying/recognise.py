@@ -17,11 +17,13 @@ from harness.authoring.reading.report import Report
 from harness.authoring.reading.scripts import Script
 from harness.authoring.reading.stance import Stance
 from harness.authoring.reading.wrong_values import WrongValue, expected_output, without_warnings
+from harness.authoring.symptoms import failure_of
 from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.confirm import SHORTEST_MESSAGE, failures_seen
 from harness.authoring.trying.missing import missing_in
 from harness.authoring.trying.quotations import is_whole_output, stances_on
 from harness.failures.tracebacks import find_failures
+from harness.platforms.base import Observation
 
 _MARK = "@@ statement @@"
 _MOST_OUTPUTS = 8
@@ -51,7 +53,7 @@ def recognised(report: Report, script: Script, attempt: Attempt, attempts: Attem
     if not attempt.seen:
         return
     if not missing_in(attempt):
-        yield from ((each, attempt.draft.code) for each in _quoted_exceptions(report, attempt))
+        yield from ((each, attempt.draft.code) for each in _quoted_failures(report, attempt.seen))
     if attempt.seen.exit == 0 and not script.program:
         raised = [each for each in report.claims if each.kind == "exception"]
         yield from ((each, code) for code in _with_last_value_shown(attempt.draft.code) for each in raised[:1])
@@ -69,20 +71,21 @@ def _with_last_value_shown(code: str) -> list[str]:
     return [each for each in forms if each != code]
 
 
-def _quoted_exceptions(report: Report, attempt: Attempt) -> Iterator[Claim]:
-    """Yield the exception of the run if the report quotes its message, and shows no exception of another class."""
+def _quoted_failures(report: Report, seen: Observation) -> Iterator[Claim]:
+    """Yield the run's exception, or else its warnings, if the report quotes the message and no other exception."""
     logged = [each for each in report.claims if each.kind == "exception" and each.failure.message]
-    for failure in failures_seen(attempt.seen)[:1] if attempt.seen else ():
-        message = failure.message.strip().partition("\n")[0]
+    raised = [Claim("exception", 0, each) for each in failures_seen(seen)[:1]]
+    for claim in raised or [Claim("warning", 0, failure_of(each)) for each in seen.warned]:
+        message = claim.failure.message.strip().partition("\n")[0]
         start = re.split(r"(?<=\w{2})\. ", message)[0].removesuffix(".")
-        name = failure.type.rpartition(".")[2]
+        name = claim.failure.type.rpartition(".")[2]
         blocks = {each.block for each in logged if each.failure.type.rpartition(".")[2] == name}
         for passage in report.passages if len(start) >= SHORTEST_MESSAGE else ():
             stances = stances_on(start, replace(passage, is_output=False, source=""))
             is_bare = f"{name}:" not in passage.text  # with its class it was read before, and was not the claim
             if stances and "right" not in stances and (passage.block in blocks if logged else is_bare):
-                yield Claim("exception", passage.block, failure)
-                return
+                yield replace(claim, block=passage.block)
+                break
 
 
 def _quoted_values(report: Report, attempt: Attempt, attempts: Attempts) -> Iterator[tuple[Claim, str]]:
@@ -94,8 +97,11 @@ def _quoted_values(report: Report, attempt: Attempt, attempts: Attempts) -> Iter
     if not wrong:
         # Output that is only shown may be the part that works, so all that the report's sessions show must come back.
         matched = [passage for each in shown for passage, _ in each.quoted]
+        outputs = list(filter(_is_session_output, report.passages))
+        # A prompt that draws its values prints other characters than repr does, so only its last is asked for.
+        needed = [*(each for each in outputs if each.text.isascii()), *outputs[-1:]]
         is_called_wrong = any(each.value and each.value.is_called_wrong for each in report.claims)
-        if is_called_wrong or any(_is_session_output(each) and each not in matched for each in report.passages):
+        if is_called_wrong or any(each not in matched for each in needed):
             return
     if not (chosen := (wrong or quoted)[-_MOST_OUTPUTS:]):
         return
@@ -122,11 +128,7 @@ def _shown_by(code: str, passages: Sequence[Passage], attempt: Attempt, attempts
     shown = []
     for statement, printed in zip(body, seen.output.split(f"{_MARK}\n")[:-1] if seen else (), strict=False):
         output = without_warnings(printed).rstrip()
-        if (
-            not output
-            or statement.col_offset
-            or (output == "None" and statement is not body[-1] and _source(statement) not in sources)
-        ):
+        if not output or (output == "None" and statement is not body[-1] and _source(statement) not in sources):
             continue
         quoted = [
             (passage, stance)
