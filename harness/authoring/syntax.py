@@ -89,7 +89,8 @@ def with_print_called(code: str) -> str:
     """Return Python 2 code with each `print` statement as a call, and any other code as it is."""
     if not isinstance(parse(code), SyntaxError):
         return code
-    return re.sub(r"(?m)^([ \t]*)print +([^\s(=>][^#\n]*?),?( *#.*| *)$", r"\1print(\2)\3", code)
+    statement = r"(?m)^([ \t]*)print +([^\s(=>](?:[^#\n]*[^#\s,])?),?"
+    return re.sub(statement, r"\1print(\2)", code)
 
 
 def with_first_lines(code: str, lines: Sequence[str]) -> str:

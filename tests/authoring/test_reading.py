@@ -16,6 +16,7 @@ from harness.authoring.reading.stated import StatedVersions, stated_date, stated
 from harness.authoring.reading.wrong_values import find_wrong_values
 from harness.authoring.trying.settings import releases_to_try
 from harness.environments.index import Release
+from harness.errors import InputError
 
 CODE = "```python\nimport tiny\nprint(tiny.work())\n```\n"
 FAILS = f"{CODE}```\nTypeError: the bug\n```\n"
@@ -213,3 +214,8 @@ def test_output_that_is_only_seen_gives_way_to_output_that_is_called_wrong():
     text = f"Here is what I see:\n{session.format(2, '[0, 0]')}With 1 it gives an unexpected item:\n"
     paste = read_paste(text + session.format(1, "[0, 1]"), "report.md")
     assert [each.actual for each in find_wrong_values(paste, find_pieces(paste))] == [("[0, 1]",)]
+
+
+def test_code_that_is_too_deep_to_read_is_bad_input():
+    with pytest.raises(InputError, match=r"report\.md: .* nested too deeply"):
+        draft(f"```\nimport tiny\ntiny.work({'1+' * 900}1)\n```\nIt prints 3.")

@@ -24,6 +24,7 @@ from harness.authoring.reading.paste import Paste, read_paste
 from harness.authoring.reading.pieces import find_pieces
 from harness.authoring.reading.scripts import Script, assemble_scripts
 from harness.authoring.syntax import undefined_names
+from harness.errors import InputError
 
 _MOST_SUSPECTS = 50
 _INSTALLER = ("pip", "setuptools", "wheel")
@@ -69,7 +70,13 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
 def read_report(text: str, name: str, subject: str | None = None) -> Report:
     """Read a report. `subject` overrides what it says, and `name` is for messages."""
-    paste = read_paste(text, name)
+    try:
+        return _read(read_paste(text, name), subject)
+    except RecursionError:
+        raise InputError(f"{name}: an expression in its code is nested too deeply to read; shorten it") from None
+
+
+def _read(paste: Paste, subject: str | None) -> Report:
     pieces = find_pieces(paste)
     claims = find_claims(paste, pieces)
     failure = claims[0].failure if claims else None

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
 import msgspec
@@ -16,7 +17,7 @@ from harness.authoring.reading.pieces import FILE_NAME, Piece
 from harness.authoring.reading.transcripts import Exchange
 from harness.failures.tracebacks import Frame, find_failures
 
-_MOST_SCRIPTS = 6
+_MOST_SCRIPTS, _MOST_STARTS, _MOST_PRINTED = 6, 12, 30
 _TEST_FILE = "test_it.py"
 _AMBIGUOUS_MODULES = ("datetime", "code", "test")  # as often a class or a variable
 
@@ -59,6 +60,7 @@ class _Assembler:
         self._python = [piece for piece in pieces if piece.kind in ("code", "prompt")]
         self._blocks = [piece for piece in self._python if not piece.inline]
         self._files = [piece for piece in pieces if piece.name]
+        self._defined, self._undefined = cache(syntax.defined_names), cache(syntax.undefined_names)
         self._values = [claim.value for claim in claims if claim.value]
         self._shown = {syntax.normalised(source) for value in self._values for source in value.sources} - {""}
 
@@ -68,7 +70,7 @@ class _Assembler:
         if showing[1:] and not self._values[0].is_called_wrong:
             needed = [each for piece in showing for each in self._with_definitions(piece)]
             yield self._from_python([each for each in self._blocks if each in needed])
-        for piece in sorted((each for each in self._pieces if each.kind != "data"), key=self._distance):
+        for piece in sorted((each for each in self._pieces if each.kind != "data"), key=self._distance)[:_MOST_STARTS]:
             if piece.kind == "shell":
                 yield from self._from_session(piece)
             else:
@@ -100,8 +102,9 @@ class _Assembler:
         chain = [piece]
 
         def is_needed(other: Piece) -> bool:
-            missing = set(syntax.undefined_names("".join(each.source for each in chain)))
-            return bool(missing & syntax.defined_names(other.source) or (missing and "import *" in other.source))
+            missing = {name for each in chain for name in self._undefined(each.source)}
+            missing = missing.difference(*(self._defined(each.source) for each in chain))
+            return bool(missing & self._defined(other.source) or (missing and "import *" in other.source))
 
         for number in reversed(range(len(before))):
             if is_needed(before[number]):
@@ -118,7 +121,7 @@ class _Assembler:
         if self._values and (body := syntax.statements(code)):
             last = body[-1].lineno if not self._shown and "print" not in parts[-1] else None
             shown = [each.lineno for each in body if each.lineno == last or ast.unparse(each) in self._shown]
-            code = syntax.with_values_printed(code, shown)
+            code = syntax.with_values_printed(code, shown[-_MOST_PRINTED:])
         if method := self._claims and _display_method(self._claims[0].failure.frames):
             code = syntax.with_last_value_in(code, f"({{}}).{method}()")
         code = syntax.with_first_lines(code, list(self._usual_imports(code)))
@@ -149,7 +152,8 @@ class _Assembler:
         ]
         sources = [each.source for each in kept]
         for number, each in enumerate(kept[:-1]):
-            if each.output and "_" in syntax.undefined_names(sources[number + 1]):  # a prompt's last value
+            following = sources[number + 1]
+            if each.output and "_" in following and "_" in self._undefined(following):  # a prompt's last value
                 sources[number] = f"_ = {each.source}"
         return "\n".join(sources).strip("\n") + "\n"
 

@@ -3,6 +3,7 @@
 import ast
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
@@ -69,11 +70,12 @@ def find_wrong_values(paste: Paste, pieces: Sequence[Piece]) -> list[WrongValue]
         for number, stance, text in outputs
         if stance == "wrong" or (stance is None and number - 1 in code_blocks and paste.blocks[number].fenced)
     ]
+    runs = _Runs(pieces)
     found = [
         *(each for piece in pieces for each in _in_comments(piece)),
         *(each for number, _, text in outputs for each in _labelled(text, number, pieces)),
         *wrong,
-        *(each for piece in pieces for each in _in_transcript(piece, paste, pieces, next(iter(right), ""))),
+        *(each for piece in pieces for each in _in_transcript(piece, paste, runs, next(iter(right), ""))),
         *(each for number, block in enumerate(paste.blocks) for each in _in_prose(block, number, paste, right)),
     ]
     found = [each for each in found if all(each.actual) and each.actual != (each.expected,)]
@@ -162,14 +164,14 @@ def _in_comments(piece: Piece) -> Iterator[WrongValue]:
             yield WrongValue(piece.block, (found["actual"].strip("`"),), expected.strip("`"), (source,))
 
 
-def _in_transcript(piece: Piece, paste: Paste, pieces: Sequence[Piece], right: str) -> Iterator[WrongValue]:
+def _in_transcript(piece: Piece, paste: Paste, runs: "_Runs", right: str) -> Iterator[WrongValue]:
     """Yield the output that is marked as wrong or has a right one beside it, or else all that the session printed."""
     shown, stance = [each for each in piece.exchanges if _has_value(each)], stance_of(paste.blocks[piece.block])
     if not shown or stance == "right":
         return
     marked = [each for each in shown if _MARKS_WRONG.search(f"{each.source}\n{each.output}")]
-    last = (marked or [each for each in shown if _other_runs(each, piece, pieces)] or shown)[-1]
-    other_runs = _other_runs(last, piece, pieces)
+    last = (marked or [each for each in shown if runs.others(each, piece.block)] or shown)[-1]
+    other_runs = runs.others(last, piece.block)
     # Of two runs of one input, the old and right one comes first, unless the words say otherwise.
     if not stance and any(block > piece.block and stance_of(paste.blocks[block]) != "right" for block, _ in other_runs):
         return
@@ -183,24 +185,26 @@ def _in_transcript(piece: Piece, paste: Paste, pieces: Sequence[Piece], right: s
     )
 
 
-def _other_runs(typed: Exchange, piece: Piece, pieces: Sequence[Piece]) -> list[tuple[int, str]]:
-    """Return the block and output of each run of the same input that gave something else, from the same values."""
+class _Runs:
+    """Holds the last output that each piece shows for each input, to tell an old run from a new one."""
 
-    def assignments(of: Piece) -> set[str]:
-        return {ast.unparse(each) for each in statements(of.source) if isinstance(each, ast.Assign)}
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._outputs: dict[str, dict[int, str]] = defaultdict(dict)
+        self._assignments: dict[int, set[str]] = defaultdict(set)
+        for piece in pieces:
+            for each in filter(_has_value, piece.exchanges):
+                self._outputs[each.source.strip()][piece.block] = each.output
+            body = statements(piece.source)
+            self._assignments[piece.block] |= {ast.dump(each) for each in body if isinstance(each, ast.Assign)}
 
-    return [
-        (other.block, each.output)
-        for other in pieces
-        for each in other.exchanges
-        if each.source.strip() == typed.source.strip() and each.output != typed.output and _has_value(each)
-        if other is not piece
-        and assignments(max(piece, other, key=_place)) <= assignments(min(piece, other, key=_place))
-    ]
-
-
-def _place(piece: Piece) -> int:
-    return piece.block
+    def others(self, typed: Exchange, block: int) -> list[tuple[int, str]]:
+        """Return the block and output of each run of the same input that gave something else from the same values."""
+        return [
+            (other, output)
+            for other, output in self._outputs[typed.source.strip()].items()
+            if other != block and output != typed.output
+            if self._assignments[max(block, other)] <= self._assignments[min(block, other)]
+        ]
 
 
 def _has_value(exchange: Exchange) -> bool:
