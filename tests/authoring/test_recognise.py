@@ -44,8 +44,9 @@ def test_a_quoted_value_gives_a_true_timeline(project, rows, report):
         "```\nimport tiny\ntiny.ready()  # 'ready to work', fine\ntiny.rows()  # [9, 9]\n```",
         "```\n>>> import tiny\n>>> tiny.rows()\n[9, 9]\n```\nAnd\n```\n>>> tiny.ready()\n'ready to work'\n```",
         "```\nimport tiny\ndef test_it():\n    assert False\n```\nThe test is skipped.",
+        "```\n>>> import tiny\n>>> tiny.rows()\n\u27e89\u27e9\n```\nAnd\n```\n>>> tiny.ready()\n'ready to work'\n```",
     ],
-    ids=["wished for", "called right", "the other session", "an assert that always fails"],
+    ids=["wished for", "called right", "the other session", "an assert that always fails", "beside a drawing"],
 )
 def test_output_that_is_not_the_bug_is_not_taken_for_it(project, rows, report):
     tried(project, f"{OPENING}{report}", "--release", "1.0", status=1)
@@ -155,3 +156,10 @@ def test_code_that_uses_no_package_is_given_to_the_projects_command(project, ind
     index.add("tiny", "1.0", body, scripts={"tiny": "tiny:main"})
     tried(project, f"{OPENING}```python\nimport abc\n```\n### Actual\n```\n/tmp/a.py:1: unused abc\n```\ntiny: 1.0")
     assert written(project).header.symptom[0].output == (r"^ *example\.py:1: unused abc *$",)
+
+
+def test_an_exception_that_a_command_only_relays_is_not_its_bug(project, index):
+    body = "import sys\ndef main():\n    exec(open(sys.argv[1]).read())"
+    index.add("tiny", "1.0", body, scripts={"tiny": "tiny:main"})
+    report = f"{OPENING}```python\nraise ValueError('on purpose')\n```\n```\n$ tiny a.py\nValueError: on purpose\n```"
+    assert "did not show" in tried(project, report, status=1).out

@@ -56,6 +56,8 @@ def _symptoms_to_try(claim: Claim, script: Script, attempt: Attempt, seen: Obser
                 yield _as_often_as_seen(value_symptom(claim.value, any_spacing=True), seen)
         case "assertion" if not script.program:
             yield from _failed_assertion(script, seen, claim.failure.message)
+        case "exception" if script.program:
+            yield from _failure_of_command(claim, claimed, script, attempt, seen)
         case "exception" | "warning":
             yield from _same_failure(claim, claimed, script, attempt, seen)
         case "assertion" | "crash" | "hang":
@@ -85,6 +87,19 @@ def _failed_assertion(script: Script, seen: Observation, statement: str = "") ->
     # This is the statement, or a call of a helper such as assert_equal.
     if "assert" in printed[-1] and printed[-1] in script.code and printed[-1].startswith(statement):
         yield {"raises": "AssertionError", "output": escape(printed[-1][:100])}
+
+
+def _failure_of_command(
+    claim: Claim, claimed: Keys, script: Script, attempt: Attempt, seen: Observation
+) -> Iterator[Keys]:
+    """Yield symptoms for the exception that a command prints, unless it only relays one that its input raises."""
+    name = claim.failure.type.rpartition(".")[2]
+    if re.search(rf"raise {re.escape(name)}\(\W*{re.escape(claim.failure.message)}", script.code):
+        return
+    # pytest prints a test's own failure too, and marks only the one that broke it.
+    mark = "^INTERNALERROR> .*" if re.search(rf"(?m)^INTERNALERROR> \S*{re.escape(name)}", seen.output) else ""
+    for each in _same_failure(claim, claimed, script, attempt, seen):
+        yield each | {"output": f"{mark}{each['output']}"} if "output" in each else each
 
 
 def _same_failure(claim: Claim, claimed: Keys, script: Script, attempt: Attempt, seen: Observation) -> Iterator[Keys]:

@@ -98,8 +98,8 @@ def _quoted_values(report: Report, attempt: Attempt, attempts: Attempts) -> Iter
         # Output that is only shown may be the part that works, so all that the report's sessions show must come back.
         matched = [passage for each in shown for passage, _ in each.quoted]
         outputs = list(filter(_is_session_output, report.passages))
-        # A prompt that draws its values prints other characters than repr does, so only its last is asked for.
-        needed = [*(each for each in outputs if each.text.isascii()), *outputs[-1:]]
+        # A prompt that draws its values prints other characters than repr does, so what leads up to its last is let off.
+        needed = [*(each for each in outputs if each.text.isascii() or each.block != outputs[-1].block), *outputs[-1:]]
         is_called_wrong = any(each.value and each.value.is_called_wrong for each in report.claims)
         if is_called_wrong or any(each not in matched for each in needed):
             return
