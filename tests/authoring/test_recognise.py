@@ -80,6 +80,11 @@ def test_the_lines_of_a_command_are_recognised_whatever_its_files_are_called(pro
     assert written(project).header.symptom[0].output == (r"^ *a\.py:3: the name is too short *$",)
 
 
+def test_a_line_of_punctuation_is_part_of_a_commands_output(project, index):
+    index.add("tiny", "1.0", "def main():\n    print('checking the rows')", scripts={"tiny": "tiny:main"})
+    assert "did not show" in tried(project, f"{OPENING}```\n$ tiny -x\nchecking the rows\n}}]\n```", status=1).out
+
+
 def test_a_short_name_for_a_module_is_imported(project, index):
     index.add("tiny", "1.0", "def work():\n    raise TypeError('the bug')")
     tried(project, f"{OPENING}```\ntn.work()\n```\n```\nTypeError: the bug\n```\ntiny: 1.0")

@@ -98,7 +98,7 @@ def _quoted_values(report: Report, attempt: Attempt, attempts: Attempts) -> Iter
         # Output that is only shown may be the part that works, so all that the report's sessions show must come back.
         matched = [passage for each in shown for passage, _ in each.quoted]
         outputs = list(filter(_is_session_output, report.passages))
-        # A prompt that draws its values prints other characters than repr does, so what leads up to its last is let off.
+        # A prompt that draws its values does not print what repr does, so of such a session only the last must match.
         needed = [*(each for each in outputs if each.text.isascii() or each.block != outputs[-1].block), *outputs[-1:]]
         is_called_wrong = any(each.value and each.value.is_called_wrong for each in report.claims)
         if is_called_wrong or any(each not in matched for each in needed):
@@ -182,8 +182,8 @@ def _quoted_lines(report: Report, attempt: Attempt) -> Iterator[Claim]:
 
 
 def _comparable(line: str) -> str:
-    """Return a line without its layout and its files' names, or nothing if it describes a machine or a duration."""
+    """Return a line without its layout and its files' names, or nothing for a rule or a detail of the machine."""
     named = re.sub(r"\S+\.py\b(?::\d+)*|(?<=Module )\S+", "FILE", line.strip())
-    if _OF_MACHINE.search(named) or not re.search(r"\w", named):
+    if _OF_MACHINE.search(named) or not named.strip("-=_*! "):
         return ""
     return re.sub(r"([-=_*!])\1{2,}|\s", "", named)
