@@ -124,6 +124,9 @@ def test_each_shape_of_code_gives_a_script_that_shows_the_bug(report, tmp_path):
         f"{CODE}Expected: 42\nActual: 41",
         f"{CODE}```\nExpected: 42\nGot: 41\n```",
         f"{CODE}This prints `41` instead of `42`.",
+        f"{CODE}Its sibling works as expected with `7`.\nThis prints `41` instead of `42`.",
+        "It should be 42.\n\n    >>> import tiny\n    >>> tiny.work()  # should be 42\n    41\n\nThat is too low.",
+        "```\nIn [1]: import os\n        import tiny\n        tiny.work()\nOut[1]: 41\n```\nIt should be 42.",
         "```\nimport tiny\ntiny.work()  # 41, expected 42\n```",
         "```\nimport tiny\nprint(tiny.work())\n# expected 42, got 41\n```",
         "```\n>>> import tiny\n>>> tiny.__version__\n'1.1'\n>>> tiny.work()\n41\n```\nIt should be 42.",
@@ -155,6 +158,10 @@ def test_what_is_only_wished_for_or_pictured_is_no_symptom(words):
 def test_output_that_is_only_shown_yields_to_what_is_called_wrong():
     sessions = "```\n>>>import tiny\n>>>tiny.ready()\nTrue\n```\n### Unexpected\n```\n(Pdb) tiny.work()\n41\n```"
     assert [each.value.actual for each in read_report(sessions, "report.md").claims] == [("41",)]
+
+
+def test_an_input_that_a_sentence_names_is_not_the_expected_value():
+    assert "expected" not in draft("```\n>>> tiny.work(a)\n41\n```\nThat is no expected result for `a`.").symptom
 
 
 def test_wrong_spacing_is_told_from_right_spacing():

@@ -37,13 +37,18 @@ class Exchange(msgspec.Struct, frozen=True):
 def python_exchanges(text: str) -> list[Exchange]:
     """Return the inputs behind `>>>` or `In [1]:`, if the text has any."""
     typed: list[tuple[list[str], list[str]]] = []
-    margin = 0
+    margin, cell_margin, in_prose = 0, "", False
     for line in text.split("\n")[:_LONGEST_SESSION]:
         if prompt := _PYTHON_PROMPT.match(line):
             typed.append(([line[prompt.end() :]], []))
-            margin = len(line) - len(line.lstrip())
-        elif not typed:
+            margin, in_prose = len(line) - len(line.lstrip()), False
+            cell_margin = " " * prompt.end() if "In" in prompt[0] else ""
+        elif not typed or in_prose:
             continue
+        elif margin >= 4 and re.match(r"[A-Z]\w* [a-z]", line) and not "".join(typed[-1][1][-1:]).strip():
+            in_prose = True  # an indented session has ended
+        elif not typed[-1][1] and cell_margin and line.startswith(cell_margin) and not _CONTINUATION.match(line):
+            typed[-1][0].append(line.removeprefix(cell_margin))  # a notebook's cell has no second prompt
         elif not typed[-1][1] and (prompt := _CONTINUATION.match(line)):
             typed[-1][0].append(line[prompt.end() :])
         elif not typed[-1][1] and line[margin:].startswith((" ", ")", "]", "}")) and _is_unfinished(typed[-1][0], line):

@@ -24,7 +24,8 @@ _GOT = re.compile(
     r"|(?:result|output) (?:is|was)|actual(?: \w+)?(?=:))(?: me| only| just)?:? +" + _VALUE
 )
 _WANTED = re.compile(
-    r"\b(?i:should(?: \w+)? (?:be|return|print|give|output)|expect(?:ed|ing)?(?: \w+){0,4}?|instead of|rather than)"
+    r"\b(?i:should(?: \w+)? (?:be|return|print|give|output)|instead of|rather than"
+    r"|expect(?:ed|ing)?(?: (?!(?:for|with|in|on)\b)\w+){0,4}?)"
     r":? +(?:an? )?" + _VALUE
 )
 _COMMENT = re.compile(
@@ -220,7 +221,11 @@ def _in_prose(block: Block, number: int, paste: Paste, right: list[str]) -> Iter
             r"(?i)(?:should|expect\w*|would|to)(?: \w+)? $", block.text[max(0, found.start() - 30) : found.start()]
         ):
             continue
-        prose = [block.text, *(each.text for each in paste.blocks if not each.fenced)]
+        prose = [
+            block.text[found.end() :].partition("\n")[0],
+            block.text,
+            *(each.text for each in paste.blocks if not each.fenced),
+        ]
         wanted = next(filter(None, map(_WANTED.search, prose)), None)
         if not re.search(r"(?:Error|Exception|Warning)\b", _value(found)):
             yield WrongValue(number, (_value(found),), _value(wanted) if wanted else next(iter(right), ""))
