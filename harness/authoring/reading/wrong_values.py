@@ -42,7 +42,7 @@ _COMMENT_MARKED = re.compile(
 _MARKS_WRONG = re.compile(r"#.*\b(?:wrong|incorrect|bug|should|expected|unexpected|bad|fails?|not)\b", re.IGNORECASE)
 _ERROR_LINE = re.compile(r"^(?:\S+: )?(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
 _WARNING = re.compile(r"^.*\wWarning: .*\n?(?:  .*\n?)?", re.MULTILINE)
-_MOST_OUTPUTS, _MOST_VALUES = 8, 6
+MOST_OUTPUTS, _MOST_VALUES = 8, 6
 
 
 class WrongValue(msgspec.Struct, frozen=True):
@@ -99,7 +99,7 @@ def _all_together(shown: Sequence[WrongValue]) -> list[WrongValue]:
         return last
     actual = tuple(output for each in typed for output in each.actual)
     sources = tuple(source for each in typed for source in each.sources)
-    return [WrongValue(last[0].block, actual[-_MOST_OUTPUTS:], "", sources[-_MOST_OUTPUTS:], is_called_wrong=False)]
+    return [WrongValue(last[0].block, actual[-MOST_OUTPUTS:], "", sources[-MOST_OUTPUTS:], is_called_wrong=False)]
 
 
 def expected_output(paste: Paste, code_blocks: Collection[int]) -> str:
@@ -179,7 +179,7 @@ def _in_transcript(piece: Piece, paste: Paste, runs: "_Runs", right: str) -> Ite
     after = next((each.text for each in paste.blocks[piece.block + 1 : piece.block + 2] if not each.fenced), "")
     wanted = _WANTED.search(f"{last.source}\n{last.output}") or _WANTED.search(after.strip().partition("\n\n")[0])
     expected = _value(wanted) if wanted else other_runs[0][1] if other_runs else right
-    chosen = [last] if marked or expected or piece.kind == "shell" else shown[-_MOST_OUTPUTS:]
+    chosen = [last] if marked or expected or piece.kind == "shell" else shown[-MOST_OUTPUTS:]
     actual = tuple(_telling(re.sub(r"\s+(?:# |<--+ ).*", "", each.output)) for each in chosen)
     yield WrongValue(
         piece.block, actual, expected, tuple(each.source for each in chosen), bool(marked or expected or stance)

@@ -13,10 +13,10 @@ _MOST_TOKENS = 2000
 _SHORTEST_ALONE = 12  # characters by which a text can be recognised without words that introduce it
 
 
-def is_whole_output(text: str, passage: Passage) -> bool:
-    """Tell whether the passage is this output and no more, but for layout, addresses and what "..." leaves out."""
-    ours, theirs = _squeezed(text), _squeezed(passage.text)
-    is_reordered = ours[:1] == theirs[:1] == "{" and _items(text) == _items(passage.text)
+def is_whole_output(text: str, quoted: str) -> bool:
+    """Tell whether a quotation is this output and no more, but for layout, addresses and what "..." leaves out."""
+    ours, theirs = _squeezed(text), _squeezed(quoted)
+    is_reordered = ours[:1] == theirs[:1] == "{" and _items(text) == _items(quoted)
     if not ours or ours == theirs or is_reordered:
         return bool(ours)
     first, *middle, last = theirs.split("...") if "..." in theirs else ("", "")
@@ -32,11 +32,11 @@ def is_whole_output(text: str, passage: Passage) -> bool:
 
 def stances_on(text: str, passage: Passage) -> list[Stance | None]:
     """Return what the passage says of the text, once for each place where it quotes it."""
-    if passage.is_output and is_whole_output(text, passage):
+    if passage.is_output and is_whole_output(text, passage.text):
         return [passage.stance]
-    is_long = len(_squeezed(text)) >= _SHORTEST_ALONE
     if passage.is_output and passage.source:
         return []
+    is_long = len(_squeezed(text)) >= _SHORTEST_ALONE
     stances = []
     for found in re.finditer(_pattern(text), passage.text):
         before = passage.text[: found.start()]

@@ -16,7 +16,7 @@ from harness.authoring.reading.passages import Passage
 from harness.authoring.reading.report import Report
 from harness.authoring.reading.scripts import Script
 from harness.authoring.reading.stance import Stance
-from harness.authoring.reading.wrong_values import WrongValue, expected_output, without_warnings
+from harness.authoring.reading.wrong_values import MOST_OUTPUTS, WrongValue, expected_output, without_warnings
 from harness.authoring.symptoms import failure_of
 from harness.authoring.trying.attempt import Attempt, Attempts
 from harness.authoring.trying.confirm import SHORTEST_MESSAGE, failures_seen
@@ -26,7 +26,6 @@ from harness.failures.tracebacks import find_failures
 from harness.platforms.base import Observation
 
 _MARK = "@@ statement @@"
-_MOST_OUTPUTS = 8
 # A version, a duration, a path, a setting, an omission or a score.
 _OF_MACHINE = re.compile(
     r"\d+\.\d+\.\d|\d\.\d+ ?(?:s|ms|seconds)\b|(?:^|\s)(?:~?/\w|[A-Z]:\\)|^[a-z]+:\s*\S*$|\.\.\.|\d/10\b"
@@ -60,7 +59,7 @@ def recognised(report: Report, script: Script, attempt: Attempt, attempts: Attem
     if any(each.kind not in ("value", "assertion") and each.failure.message for each in report.claims):
         return
     if script.program:
-        yield from ((each, attempt.draft.code) for each in _quoted_lines(report, attempt))
+        yield from ((each, attempt.draft.code) for each in _quoted_lines(report, attempt.seen.output))
     else:
         yield from _quoted_values(report, attempt, attempts)
 
@@ -103,7 +102,7 @@ def _quoted_values(report: Report, attempt: Attempt, attempts: Attempts) -> Iter
         is_called_wrong = any(each.value and each.value.is_called_wrong for each in report.claims)
         if is_called_wrong or any(each not in matched for each in needed):
             return
-    if not (chosen := (wrong or quoted)[-_MOST_OUTPUTS:]):
+    if not (chosen := (wrong or quoted)[-MOST_OUTPUTS:]):
         return
     last = chosen[-1]
     cut = "\n".join(code.split("\n")[: last.statement.end_lineno]) + "\n"
@@ -163,12 +162,11 @@ def _expected_for(shown: _Shown, report: Report) -> str:
     outputs = {each.block for each in report.passages if each.is_output and not each.source}
     code = [number for number, each in enumerate(report.paste.blocks) if each.fenced and number not in outputs]
     expected = next(iter(beside), "") or expected_output(report.paste, code)
-    return "" if is_whole_output(shown.output, Passage(expected, 0)) else expected
+    return "" if is_whole_output(shown.output, expected) else expected
 
 
-def _quoted_lines(report: Report, attempt: Attempt) -> Iterator[Claim]:
+def _quoted_lines(report: Report, printed: str) -> Iterator[Claim]:
     """Yield the lines of a command's output, if they are all that a pasted output says beyond its machine's details."""
-    printed = attempt.seen.output if attempt.seen else ""
     ours = {_comparable(line): line.strip() for line in without_warnings(printed).split("\n")}
     right = {_comparable(line) for each in report.passages if each.stance == "right" for line in each.text.split("\n")}
     for passage in sorted(report.passages, key=lambda each: each.stance != "wrong"):
@@ -177,7 +175,7 @@ def _quoted_lines(report: Report, attempt: Attempt) -> Iterator[Claim]:
         if not passage.is_output or passage.stance == "right" or not all(each in ours for each in telling):
             continue
         if actual := tuple(line for key, line in ours.items() if key in telling and key not in right):
-            value = WrongValue(passage.block, actual[-_MOST_OUTPUTS:], is_called_wrong=passage.stance == "wrong")
+            value = WrongValue(passage.block, actual[-MOST_OUTPUTS:], is_called_wrong=passage.stance == "wrong")
             yield Claim("value", passage.block, value=value)
 
 

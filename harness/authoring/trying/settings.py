@@ -30,7 +30,7 @@ def releases_to_try(versions: stated.StatedVersions, published: Sequence[Release
     named = [release for each in versions.failing for release in _meant_by(each, published, nearby=True)]
     named += [release for each in versions.unnamed for release in _meant_by(each, published, nearby=False)]
     named = [each for each in dict.fromkeys(named) if Version(each) not in working][: _MOST_RELEASES - 1]
-    final = [each.version for each in published if not Version(each.version).is_prerelease]
+    final = [each.version for each in published if not _is_pre(each.version)]
     newest = [each for each in final[-1:] if Version(each) not in working]
     is_named = any(Version(each.version) in map(Version, (*versions.failing, *versions.unnamed)) for each in published)
     others = [] if is_named else _around(published, every, max(working, default=None))
